@@ -1,0 +1,80 @@
+# The functions that declare Tosaic's libraries, tools and generated headers.
+
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+
+# Stands for every generated header.
+add_custom_target(tosaic-headers)
+
+function(_tosaic_set_compile_options target)
+  target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+  target_include_directories(${target} SYSTEM PUBLIC $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>)
+  target_compile_options(${target} PRIVATE -Wall -Wextra -Wno-unused-parameter
+    "$<$<CXX_COMPILER_ID:Clang>:SHELL:-Xclang -fno-pch-timestamp>")
+  target_link_libraries(${target} PUBLIC TosaicMLIR)
+endfunction()
+
+# MLIR's headers take longer to parse than our code takes to compile.
+file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/Precompiled.cpp CONTENT "")
+add_library(TosaicPrecompiled OBJECT ${PROJECT_BINARY_DIR}/Precompiled.cpp)
+_tosaic_set_compile_options(TosaicPrecompiled)
+target_precompile_headers(TosaicPrecompiled PRIVATE
+  <llvm/Support/Error.h>
+  <llvm/Support/FormatVariadic.h>
+  <llvm/ADT/TypeSwitch.h>
+  <mlir/Dialect/Arith/IR/Arith.h>
+  <mlir/Dialect/Func/IR/FuncOps.h>
+  <mlir/Dialect/Linalg/IR/Linalg.h>
+  <mlir/Dialect/Math/IR/Math.h>
+  <mlir/Dialect/MemRef/IR/MemRef.h>
+  <mlir/Dialect/SCF/IR/SCF.h>
+  <mlir/Dialect/Tensor/IR/Tensor.h>
+  <mlir/Dialect/Vector/IR/VectorOps.h>
+  <mlir/Pass/Pass.h>
+  <mlir/Transforms/DialectConversion.h>)
+
+function(_tosaic_configure target)
+  _tosaic_set_compile_options(${target})
+  target_precompile_headers(${target} REUSE_FROM TosaicPrecompiled)
+  add_dependencies(${target} tosaic-headers)
+endfunction()
+
+# add_tosaic_library(<name> <source>... [LINK_LIBS <library>...])
+function(add_tosaic_library name)
+  cmake_parse_arguments(ARG "" "" "LINK_LIBS" ${ARGN})
+  add_library(${name} STATIC ${ARG_UNPARSED_ARGUMENTS})
+  _tosaic_configure(${name})
+  target_link_libraries(${name} PUBLIC ${ARG_LINK_LIBS})
+endfunction()
+
+# add_tosaic_tool(<name> <source>... [LINK_LIBS <library>...])
+function(add_tosaic_tool name)
+  cmake_parse_arguments(ARG "" "" "LINK_LIBS" ${ARGN})
+  add_executable(${name} ${ARG_UNPARSED_ARGUMENTS})
+  # The precompiled header is built with -fPIC, and its users must match.
+  set_target_properties(${name} PROPERTIES POSITION_INDEPENDENT_CODE OFF)
+  target_compile_options(${name} PRIVATE -fPIC)
+  _tosaic_configure(${name})
+  target_link_libraries(${name} PRIVATE ${ARG_LINK_LIBS})
+endfunction()
+
+# tosaic_tablegen(<source.td> <output> <mlir-tblgen option>...)
+# The source is relative to include/tosaic, and the output is written beside its
+# mirror in the build tree.
+function(tosaic_tablegen source output)
+  cmake_path(GET source PARENT_PATH folder)
+  set(source ${PROJECT_SOURCE_DIR}/include/tosaic/${source})
+  set(path ${PROJECT_BINARY_DIR}/include/tosaic/${folder}/${output})
+  file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/include/tosaic/${folder})
+  list(TRANSFORM MLIR_INCLUDE_DIRS PREPEND -I OUTPUT_VARIABLE includes)
+  add_custom_command(OUTPUT ${path}
+    COMMAND mlir-tblgen ${ARGN} ${source} -I${PROJECT_SOURCE_DIR}/include ${includes}
+            --write-if-changed -o ${path} -d ${path}.d
+    DEPENDS ${source}
+    DEPFILE ${path}.d
+    VERBATIM)
+  string(MAKE_C_IDENTIFIER "generate/${folder}/${output}" target)
+  add_custom_target(${target} DEPENDS ${path})
+  add_dependencies(tosaic-headers ${target})
+endfunction()
