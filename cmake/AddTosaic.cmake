@@ -57,6 +57,7 @@ function(add_tosaic_tool name)
   target_compile_options(${name} PRIVATE -fPIC)
   _tosaic_configure(${name})
   target_link_libraries(${name} PRIVATE ${ARG_LINK_LIBS})
+  set_property(GLOBAL APPEND PROPERTY TOSAIC_TOOLS ${name})
 endfunction()
 
 # tosaic_tablegen(<source.td> <output> <mlir-tblgen option>...)

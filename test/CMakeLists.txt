@@ -1,0 +1,11 @@
+find_package(Python 3.10 REQUIRED COMPONENTS Interpreter)
+find_program(TOSAIC_LIT lit HINTS ${LLVM_TOOLS_BINARY_DIR} REQUIRED)
+
+configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
+
+add_custom_target(check-tosaic
+  COMMAND ${TOSAIC_LIT} -sv ${CMAKE_CURRENT_BINARY_DIR}
+  COMMENT "Running Tosaic's lit tests"
+  USES_TERMINAL)
+get_property(tools GLOBAL PROPERTY TOSAIC_TOOLS)
+add_dependencies(check-tosaic ${tools})

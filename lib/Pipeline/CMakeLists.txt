@@ -1,0 +1,5 @@
+add_tosaic_library(TosaicPipeline
+  Registration.cpp
+
+  LINK_LIBS
+)

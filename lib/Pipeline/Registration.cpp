@@ -1,0 +1,18 @@
+//===- Registration.cpp - Dialects, passes and pipelines ------------------===//
+//
+// Part of Tosaic, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "tosaic/Pipeline/Registration.h"
+
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+
+using namespace mlir;
+
+void tosaic::registerDialects(DialectRegistry &registry) {
+  registry.insert<func::FuncDialect>();
+}
+
+void tosaic::registerPasses() {}
