@@ -1,3 +1,5 @@
 # Each library uses only those above it.
 
+add_subdirectory(Support)
+
 add_subdirectory(Pipeline)
