@@ -1,0 +1,46 @@
+//===- Compile.h - From a graph to a model that runs ------------*- C++ -*-===//
+//
+// Part of Tosaic, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// These functions lower the module that they are given in place. They turn
+// diagnostics into the error that they return: a GraphError for a broken rule.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef TOSAIC_PIPELINE_COMPILE_H
+#define TOSAIC_PIPELINE_COMPILE_H
+
+#include "tosaic/Codegen/Target.h"
+#include "tosaic/Pipeline/Pipeline.h"
+#include "tosaic/Runtime/Model.h"
+
+namespace mlir::tosaic {
+
+struct CompileOptions {
+  TargetOptions target;
+  PipelineOptions pipeline;
+  RuntimeOptions runtime;
+};
+
+/// Creates a context that can import and compile any model.
+std::unique_ptr<MLIRContext> createContext();
+
+/// Runs the stages up to and including `last`, and returns the graph's inputs
+/// and outputs with the types that they had before lowering.
+llvm::Expected<Signature> lower(ModuleOp module, Stage last,
+                                const CompileOptions &options);
+
+/// Compiles `module` to machine code. The program's weights stay where they
+/// are, so the module's context must outlive it. The module need not.
+llvm::Expected<Program> compileToProgram(ModuleOp module,
+                                         const CompileOptions &options);
+
+/// Compiles and loads `module`, whose context must outlive the model.
+llvm::Expected<Model> compile(ModuleOp module, const CompileOptions &options);
+
+} // namespace mlir::tosaic
+
+#endif // TOSAIC_PIPELINE_COMPILE_H
