@@ -2,4 +2,8 @@ add_tosaic_library(TosaicSupport
   Constant.cpp
   ElementType.cpp
   Error.cpp
-  Tensor.cpp)
+  File.cpp
+  Npy.cpp
+  Tensor.cpp
+  TensorFile.cpp
+  TensorJSON.cpp)

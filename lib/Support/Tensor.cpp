@@ -12,7 +12,6 @@
 
 #include "llvm/ADT/APFloat.h"
 #include "llvm/ADT/STLExtras.h"
-#include "llvm/Support/Endian.h"
 
 #include <bit>
 #include <charconv>
@@ -95,28 +94,26 @@ double TensorRef::getDouble(int64_t index) const {
                           : static_cast<double>(bits);
 }
 
-void TensorRef::printElement(raw_ostream &os, int64_t index) const {
-  if (isUnsigned(type)) {
-    os << static_cast<uint64_t>(getInt(index));
-  } else if (!isFloat(type)) {
-    os << getInt(index);
-  } else if (double value = getDouble(index); std::isnan(value)) {
-    os << "nan";
-  } else {
-    std::array<char, 32> text{};
-    char *end =
-        type == ElementType::F64
-            ? std::to_chars(text.begin(), text.end(), value).ptr
-            : std::to_chars(text.begin(), text.end(), static_cast<float>(value))
-                  .ptr;
-    os.write(text.data(), end - text.data());
-  }
+std::string TensorRef::formatElement(int64_t index) const {
+  if (isUnsigned(type))
+    return std::to_string(static_cast<uint64_t>(getInt(index)));
+  if (!isFloat(type))
+    return std::to_string(getInt(index));
+  double value = getDouble(index);
+  if (std::isnan(value))
+    return "nan";
+  std::array<char, 32> text{};
+  std::to_chars_result result =
+      type == ElementType::F64
+          ? std::to_chars(text.begin(), text.end(), value)
+          : std::to_chars(text.begin(), text.end(), static_cast<float>(value));
+  return {text.data(), result.ptr};
 }
 
 void TensorRef::printElements(raw_ostream &os) const {
   llvm::interleave(
       llvm::seq(getNumElements()), os,
-      [&](int64_t index) { printElement(os, index); }, " ");
+      [&](int64_t index) { os << formatElement(index); }, " ");
 }
 
 Tensor::Tensor(ElementType type, ArrayRef<int64_t> shape,

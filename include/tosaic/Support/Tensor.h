@@ -71,9 +71,9 @@ public:
   /// Returns an element of any tensor. Every float is exact.
   double getDouble(int64_t index) const;
 
-  /// Prints an element so that it reads back the same: booleans as 0 and 1,
+  /// Writes an element so that it reads back the same: booleans as 0 and 1,
   /// and the special floats as `inf`, `-inf` and `nan`.
-  void printElement(raw_ostream &os, int64_t index) const;
+  std::string formatElement(int64_t index) const;
 
   /// Prints every element, separated by spaces.
   void printElements(raw_ostream &os) const;

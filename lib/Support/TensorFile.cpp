@@ -1,0 +1,113 @@
+//===- TensorFile.cpp - Tensors from files, for a model -------------------===//
+//
+// Part of Tosaic, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "tosaic/Support/TensorFile.h"
+
+#include "tosaic/Support/Error.h"
+#include "tosaic/Support/File.h"
+
+#include <cmath>
+
+using namespace mlir;
+using namespace mlir::tosaic;
+
+llvm::Expected<Tensor> tosaic::readTensor(StringRef path) {
+  auto buffer = readFile(path);
+  if (!buffer)
+    return buffer.takeError();
+  StringRef contents = (*buffer)->getBuffer();
+  llvm::Expected<Tensor> tensor = hasExtension(path, ".json")
+                                      ? parseTensorJSON(contents)
+                                      : parseNpy(contents);
+  if (!tensor)
+    return addContext(path, tensor.takeError());
+  return tensor;
+}
+
+static bool isInteger(ElementType type) {
+  return !isFloat(type) && type != ElementType::Bool;
+}
+
+/// Whether a file of type `stored` holds the bits of a `wanted` tensor.
+static bool holdsBitsOf(ElementType stored, ElementType wanted) {
+  switch (wanted) {
+  case ElementType::BF16:
+    return stored == ElementType::BF16 || stored == ElementType::U16;
+  case ElementType::FP8E4M3:
+  case ElementType::FP8E5M2:
+    // Every fp8 type that NumPy saves as one opaque byte is read as E4M3.
+    return stored == wanted || stored == ElementType::U8 ||
+           stored == ElementType::FP8E4M3;
+  default:
+    return stored == wanted;
+  }
+}
+
+/// Whether a file of type `stored` can hold the values of a `wanted` tensor.
+static bool holdsValuesOf(ElementType stored, ElementType wanted) {
+  if (isFloat(wanted))
+    return stored == ElementType::F32 && getBitWidth(wanted) < 32;
+  return isInteger(stored) && isInteger(wanted);
+}
+
+/// Copies one element, and returns whether it kept its value.
+static bool convertElement(const TensorRef &from, Tensor &to, int64_t index) {
+  if (isFloat(to.getType())) {
+    double value = from.getDouble(index);
+    to.setDouble(index, value);
+    return to.getDouble(index) == value || std::isnan(value);
+  }
+  int64_t value = from.getInt(index);
+  to.setInt(index, value);
+  return to.getInt(index) == value &&
+         (value >= 0 || isUnsigned(from.getType()) == isUnsigned(to.getType()));
+}
+
+llvm::Expected<Tensor> tosaic::conformTensor(Tensor tensor,
+                                             const TensorSpec &spec,
+                                             Overflow overflow) {
+  ArrayRef<int64_t> shape = tensor.getShape();
+  bool hasSameShape = shape == ArrayRef(spec.shape);
+  if (hasSameShape && tensor.getType() == spec.type)
+    return tensor;
+
+  bool isScalar = shape.size() <= 1 && tensor.getNumElements() == 1 &&
+                  spec.shape.size() <= 1 && spec.getNumElements() == 1;
+  bool hasBits = holdsBitsOf(tensor.getType(), spec.type);
+  if (!(hasSameShape || isScalar) ||
+      !(hasBits || holdsValuesOf(tensor.getType(), spec.type)))
+    return makeError("the tensor is {0}, but '{1}' is {2}",
+                     formatType(tensor.getType(), shape), spec.name,
+                     formatType(spec.type, spec.shape));
+
+  llvm::Expected<Tensor> result = Tensor::create(spec);
+  if (!result)
+    return result;
+  if (hasBits) {
+    llvm::copy(tensor.getBytes(), result->getData());
+    return result;
+  }
+  bool mayWrap = overflow == Overflow::Wrap && !isFloat(spec.type);
+  for (int64_t index : llvm::seq(tensor.getNumElements()))
+    if (!convertElement(tensor, *result, index) && !mayWrap)
+      return makeError("element {0} is {1}, but '{2}' is {3}, which cannot "
+                       "hold that value",
+                       index, tensor.formatElement(index), spec.name,
+                       formatType(spec.type, spec.shape));
+  return result;
+}
+
+llvm::Expected<Tensor>
+tosaic::readTensor(StringRef path, const TensorSpec &spec, Overflow overflow) {
+  llvm::Expected<Tensor> tensor = readTensor(path);
+  if (!tensor)
+    return tensor;
+  tensor = conformTensor(std::move(*tensor), spec, overflow);
+  if (!tensor)
+    return addContext(path, tensor.takeError());
+  return tensor;
+}
