@@ -1,5 +1,6 @@
 # Each library uses only those above it.
 
 add_subdirectory(Support)
+add_subdirectory(Dialect)
 
 add_subdirectory(Pipeline)
