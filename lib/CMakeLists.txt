@@ -2,5 +2,6 @@
 
 add_subdirectory(Support)
 add_subdirectory(Dialect)
+add_subdirectory(CPU)
 
 add_subdirectory(Pipeline)
