@@ -3,5 +3,6 @@
 add_subdirectory(Support)
 add_subdirectory(Dialect)
 add_subdirectory(CPU)
+add_subdirectory(Conversion)
 
 add_subdirectory(Pipeline)

@@ -1,0 +1,23 @@
+//===- Passes.h - Passes that lower the dialect -----------------*- C++ -*-===//
+//
+// Part of Tosaic, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef TOSAIC_CONVERSION_PASSES_H
+#define TOSAIC_CONVERSION_PASSES_H
+
+#include "mlir/Pass/Pass.h"
+
+namespace mlir::tosaic {
+
+#define GEN_PASS_DECL
+#include "tosaic/Conversion/Passes.h.inc"
+
+#define GEN_PASS_REGISTRATION
+#include "tosaic/Conversion/Passes.h.inc"
+
+} // namespace mlir::tosaic
+
+#endif // TOSAIC_CONVERSION_PASSES_H
