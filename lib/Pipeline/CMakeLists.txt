@@ -2,4 +2,5 @@ add_tosaic_library(TosaicPipeline
   Registration.cpp
 
   LINK_LIBS
+  TosaicDialect
 )

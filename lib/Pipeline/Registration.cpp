@@ -7,12 +7,15 @@
 
 #include "tosaic/Pipeline/Registration.h"
 
+#include "tosaic/Dialect/Ops.h"
+#include "tosaic/Dialect/Passes.h"
+
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 
 using namespace mlir;
 
 void tosaic::registerDialects(DialectRegistry &registry) {
-  registry.insert<func::FuncDialect>();
+  registry.insert<func::FuncDialect, TosaicDialect>();
 }
 
-void tosaic::registerPasses() {}
+void tosaic::registerPasses() { registerTosaicDialectPasses(); }

@@ -30,12 +30,8 @@ constexpr StringLiteral kUnsignedAttr = "tosaic.unsigned";
 constexpr StringLiteral kScaleAttr = "tosaic.scale";
 constexpr StringLiteral kZeroPointAttr = "tosaic.zero_point";
 
-/// The most axes that a tensor may have, as at TOSA's level `none`.
-constexpr int64_t kMaxRank = 32;
-/// The most elements that a tensor may have. Sizes in bits fit an int64_t.
-constexpr int64_t kMaxElements = int64_t{1} << 40;
-
-/// Checks a shape against the limits above and that no size is below one.
+/// Checks that no size is below one, and that a shape is within the limits of
+/// Support/Limits.h. `what` names the tensor in the error.
 LogicalResult verifyShape(Location loc, const Twine &what,
                           ArrayRef<int64_t> shape);
 
