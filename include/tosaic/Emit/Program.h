@@ -8,6 +8,7 @@
 #ifndef TOSAIC_EMIT_PROGRAM_H
 #define TOSAIC_EMIT_PROGRAM_H
 
+#include "tosaic/Codegen/Passes.h"
 #include "tosaic/Codegen/Target.h"
 #include "tosaic/Support/Tensor.h"
 
@@ -19,13 +20,14 @@
 
 namespace mlir::tosaic {
 
-/// The alignment that generated code expects of its arena and its weights.
-inline constexpr size_t kBufferAlignment = 64;
-
 /// A graph's inputs and outputs, in order.
 struct Signature {
   SmallVector<TensorSpec, 0> inputs;
   SmallVector<TensorSpec, 0> outputs;
+
+  /// Returns the position of the input that has `name` as its name or its
+  /// position, or an error that lists the inputs.
+  llvm::Expected<size_t> findInput(StringRef name) const;
 };
 
 /// One timed call of a kernel.
@@ -48,6 +50,8 @@ struct EntryInfo {
   /// Whether the arena holds state, which a reset function initialises.
   bool hasVariables = false;
   bool isParallel = false;
+  /// The symbols of the functions that CUSTOM operators call.
+  std::vector<std::string> customFunctions;
   std::vector<KernelInfo> kernels;
 };
 
@@ -57,20 +61,25 @@ struct Weights {
   ArrayRef<char> bytes;
 };
 
+/// Weights that were kept out of LLVM, which would hash and copy them.
+struct WeightSet {
+  std::vector<Weights> entries;
+  /// Holds the bytes that no MLIR context does.
+  std::vector<std::unique_ptr<llvm::MemoryBuffer>> storage;
+};
+
 /// A compiled graph: relocatable objects, and the weights that they lack.
 struct Program {
   /// `int32_t (void **arguments)`, which calls the entry function.
-  static constexpr StringLiteral kInvokeSymbol = "tosaic.invoke";
+  static constexpr StringLiteral invokeSymbol = "tosaic.invoke";
   /// The same for the reset function, whose one argument is the arena.
-  static constexpr StringLiteral kResetSymbol = "tosaic.reset";
+  static constexpr StringLiteral resetSymbol = "tosaic.reset";
 
   Target target;
   Signature signature;
   EntryInfo entry;
   std::vector<std::unique_ptr<llvm::MemoryBuffer>> objects;
-  std::vector<Weights> weights;
-  /// Holds the weights that no MLIR context does.
-  std::vector<std::unique_ptr<llvm::MemoryBuffer>> storage;
+  WeightSet weights;
 };
 
 } // namespace mlir::tosaic

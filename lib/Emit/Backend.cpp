@@ -1,0 +1,174 @@
+//===- Backend.cpp - The steps that LLVM performs -------------------------===//
+//
+// Part of Tosaic, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Backend.h"
+#include "Entry.h"
+
+#include "tosaic/Emit/Passes.h"
+#include "tosaic/Support/Constant.h"
+#include "tosaic/Support/Error.h"
+
+#include "mlir/Target/LLVMIR/Export.h"
+#include "llvm/IR/LegacyPassManager.h"
+#include "llvm/Passes/PassBuilder.h"
+#include "llvm/Support/SmallVectorMemoryBuffer.h"
+#include "llvm/Target/TargetMachine.h"
+#include "llvm/Transforms/InstCombine/InstCombine.h"
+#include "llvm/Transforms/Scalar/EarlyCSE.h"
+#include "llvm/Transforms/Scalar/LICM.h"
+#include "llvm/Transforms/Scalar/LoopPassManager.h"
+#include "llvm/Transforms/Scalar/LoopRotation.h"
+#include "llvm/Transforms/Scalar/SROA.h"
+#include "llvm/Transforms/Scalar/SimplifyCFG.h"
+
+using namespace mlir;
+using namespace mlir::tosaic;
+
+/// Constants up to this size stay in the IR, where LLVM can fold their loads.
+static constexpr size_t maxInlineConstantBytes = 64;
+
+/// Turns each large constant into a declaration, and returns their contents.
+static WeightSet extractWeights(ModuleOp module) {
+  WeightSet weights;
+  for (auto global : module.getOps<LLVM::GlobalOp>()) {
+    auto value = dyn_cast_if_present<ElementsAttr>(global.getValueOrNull());
+    if (!value || !global.getConstant() || !Constant::isReadable(value))
+      continue;
+    Constant constant(value);
+    ArrayRef<char> bytes = constant.getBytes();
+    if (bytes.size() <= maxInlineConstantBytes)
+      continue;
+
+    // A resource lives as long as its context, so it can be used in place.
+    llvm::Align alignment(kBufferAlignment);
+    if (!isa<DenseResourceElementsAttr>(value) ||
+        !llvm::isAddrAligned(alignment, bytes.data())) {
+      auto copy = llvm::WritableMemoryBuffer::getNewUninitMemBuffer(
+          bytes.size(), "", alignment);
+      llvm::copy(bytes, copy->getBufferStart());
+      bytes = copy->getBuffer();
+      weights.storage.push_back(std::move(copy));
+    }
+    weights.entries.push_back({global.getSymName().str(), bytes});
+    global.removeValueAttr();
+    global.setLinkage(LLVM::Linkage::External);
+    global.setDsoLocal(false);
+    global.setAlignment(kBufferAlignment);
+  }
+  return weights;
+}
+
+static std::vector<std::string> getStrings(ArrayAttr array) {
+  if (!array)
+    return {};
+  auto strings = array.getAsValueRange<StringAttr>();
+  return {strings.begin(), strings.end()};
+}
+
+static EntryInfo readEntryInfo(ModuleOp module, LLVM::LLVMFuncOp entry) {
+  EntryInfo info;
+  info.arenaBytes = entry->getAttrOfType<IntegerAttr>(kArenaBytesAttr).getInt();
+  info.checks = getStrings(module->getAttrOfType<ArrayAttr>(kChecksAttr));
+  info.isParallel = entry->hasAttr(kParallelAttr);
+  if (auto kernels = entry->getAttrOfType<ArrayAttr>(kKernelsAttr))
+    for (auto kernel : kernels.getAsRange<DictionaryAttr>())
+      info.kernels.push_back({kernel.getAs<StringAttr>("name").str(),
+                              getStrings(kernel.getAs<ArrayAttr>("operators")),
+                              kernel.getAs<IntegerAttr>("macs").getInt()});
+  return info;
+}
+
+llvm::Expected<Translation> tosaic::translate(ModuleOp module,
+                                              llvm::LLVMContext &context) {
+  LLVM::LLVMFuncOp entry = findEntry(module);
+  FailureOr<Target> target = Target::lookup(module);
+  if (!entry || failed(target))
+    return makeError("the module has not been through Tosaic's pipeline");
+
+  EntryInfo info = readEntryInfo(module, entry);
+  WeightSet weights = extractWeights(module);
+  context.setDiscardValueNames(true);
+  std::unique_ptr<llvm::Module> result =
+      translateModuleToLLVMIR(module, context, "tosaic");
+  if (!result)
+    return makeError("the module cannot be translated to LLVM IR");
+
+  std::unique_ptr<llvm::TargetMachine> machine = target->createMachine();
+  result->setTargetTriple(target->getTriple());
+  result->setDataLayout(machine->createDataLayout());
+  result->setPICLevel(llvm::PICLevel::BigPIC);
+  for (llvm::Function &function : *result) {
+    if (function.isIntrinsic())
+      continue;
+    if (function.isDeclaration()) {
+      info.customFunctions.push_back(function.getName().str());
+      continue;
+    }
+    function.setLinkage(llvm::GlobalValue::InternalLinkage);
+    function.setDoesNotThrow();
+    function.addFnAttr("target-cpu", machine->getTargetCPU());
+    function.addFnAttr("target-features", machine->getTargetFeatureString());
+  }
+
+  // The graph's name is the user's, and could be that of any other symbol.
+  StringRef name = entry.getName();
+  llvm::Function *main = result->getFunction(name);
+  llvm::Function *reset = result->getFunction((name + kResetSuffix).str());
+  main->setName("tosaic.entry");
+  info.hasVariables = reset && !reset->isDeclaration();
+  return Translation{std::move(*target),
+                     std::move(result),
+                     main,
+                     info.hasVariables ? reset : nullptr,
+                     info,
+                     std::move(weights)};
+}
+
+void tosaic::optimize(llvm::Module &module, llvm::TargetMachine &machine) {
+  llvm::LoopAnalysisManager loopAnalyses;
+  llvm::FunctionAnalysisManager functionAnalyses;
+  llvm::CGSCCAnalysisManager sccAnalyses;
+  llvm::ModuleAnalysisManager moduleAnalyses;
+  llvm::PassBuilder builder(&machine);
+  builder.registerModuleAnalyses(moduleAnalyses);
+  builder.registerCGSCCAnalyses(sccAnalyses);
+  builder.registerFunctionAnalyses(functionAnalyses);
+  builder.registerLoopAnalyses(loopAnalyses);
+  builder.crossRegisterProxies(loopAnalyses, functionAnalyses, sccAnalyses,
+                               moduleAnalyses);
+
+  // Kernels arrive tiled, unrolled and vectorised, and equal ones are shared,
+  // so LLVM's inliner, unroller and vectorisers would only cost compile time.
+  llvm::FunctionPassManager passes;
+  passes.addPass(llvm::SROAPass(llvm::SROAOptions::ModifyCFG));
+  passes.addPass(llvm::EarlyCSEPass());
+  passes.addPass(llvm::InstCombinePass());
+  passes.addPass(llvm::SimplifyCFGPass());
+  llvm::LoopPassManager loopPasses;
+  loopPasses.addPass(llvm::LoopRotatePass());
+  loopPasses.addPass(llvm::LICMPass(llvm::LICMOptions()));
+  passes.addPass(llvm::createFunctionToLoopPassAdaptor(std::move(loopPasses),
+                                                       /*UseMemorySSA=*/true));
+  passes.addPass(llvm::SimplifyCFGPass());
+  llvm::createModuleToFunctionPassAdaptor(std::move(passes))
+      .run(module, moduleAnalyses);
+}
+
+std::unique_ptr<llvm::MemoryBuffer>
+tosaic::generateCode(llvm::Module &module, llvm::TargetMachine &machine,
+                     llvm::CodeGenFileType type) {
+  SmallVector<char, 0> code;
+  {
+    llvm::raw_svector_ostream os(code);
+    llvm::legacy::PassManager passes;
+    if (machine.addPassesToEmitFile(passes, os, nullptr, type))
+      llvm::reportFatalInternalError("the target cannot emit code");
+    passes.run(module);
+  }
+  return std::make_unique<llvm::SmallVectorMemoryBuffer>(
+      std::move(code), /*RequiresNullTerminator=*/false);
+}
