@@ -18,8 +18,9 @@ struct RuntimeOptions {
   /// The functions that CUSTOM operators call, by symbol. Each takes one
   /// pointer a tensor, inputs then outputs.
   llvm::StringMap<void *> customFunctions;
-  /// Runs with every input, output and arena ending at an inaccessible page,
-  /// and again with each starting at one, so that a stray access faults.
+  /// Runs in a process of its own, with every input, output and arena ending at
+  /// an inaccessible page, and again with each starting at one. A stray access
+  /// is then an error.
   bool guardPages = false;
 };
 
@@ -51,7 +52,9 @@ public:
   ArrayRef<TensorSpec> getOutputs() const {
     return getProgram().signature.outputs;
   }
-  bool isEmulated() const;
+
+  /// Whether the code runs in this process, so that its time means something.
+  bool isInProcess() const;
 
   /// Runs the graph on `inputs`, after checking their types and shapes. A
   /// check that fails in the graph gives an UnpredictableError.
@@ -62,7 +65,7 @@ public:
   llvm::Error runInPlace(ArrayRef<void *> buffers);
 
   /// Gives the graph's variables their initial values again.
-  llvm::Error reset();
+  void reset();
 
   /// Returns the time spent in each kernel since the last call.
   SmallVector<KernelTime> takeProfile();

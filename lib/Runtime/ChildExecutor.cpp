@@ -1,0 +1,250 @@
+//===- ChildExecutor.cpp - Runs a program in a child process --------------===//
+//
+// Part of Tosaic, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Executor.h"
+#include "Harness/Job.h"
+#include "Linker.h"
+
+#include "tosaic/Support/Error.h"
+
+#include "llvm/Object/ObjectFile.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Program.h"
+
+#include <mutex>
+#include <sys/mman.h>
+#include <unistd.h>
+
+using namespace mlir;
+using namespace mlir::tosaic;
+namespace fs = llvm::sys::fs;
+
+/// Returns the executable built from Harness.c for `arch`, or nothing if the
+/// build had no compiler for it.
+static StringRef getHarness(llvm::Triple::ArchType arch) {
+#define TOSAIC_HARNESS(ARCH, BYTES)                                            \
+  if (arch == llvm::Triple::ARCH)                                              \
+    return {BYTES, sizeof(BYTES) - 1};
+#include "Harnesses.inc"
+#undef TOSAIC_HARNESS
+  return {};
+}
+
+/// Returns the addresses of the C library's functions in `harness`.
+static llvm::StringMap<uint64_t> getHarnessSymbols(StringRef harness) {
+  // The reader wants its tables aligned, which a string literal is not.
+  auto aligned = llvm::MemoryBuffer::getMemBufferCopy(harness);
+  auto object =
+      llvm::cantFail(llvm::object::ObjectFile::createObjectFile(*aligned));
+  llvm::StringMap<uint64_t> symbols;
+  for (llvm::object::SymbolRef symbol : object->symbols()) {
+    StringRef name = llvm::cantFail(symbol.getName());
+    if (name.consume_front("tosaic_"))
+      symbols[name] = llvm::cantFail(symbol.getAddress());
+  }
+  return symbols;
+}
+
+namespace {
+/// A file in memory that child processes inherit, and that vanishes with the
+/// last of them.
+class MemoryFile {
+public:
+  MemoryFile() : descriptor(memfd_create("tosaic", 0)) {}
+  MemoryFile(const MemoryFile &) = delete;
+  ~MemoryFile() { close(descriptor); }
+
+  int get() const { return descriptor; }
+
+private:
+  int descriptor;
+};
+
+class ChildExecutor : public Executor {
+public:
+  ChildExecutor(const Program &program, bool guardStarts)
+      : program(program), guardStarts(guardStarts) {}
+
+  llvm::Error load();
+
+  llvm::Expected<int32_t> invoke(ArrayRef<void *> buffers, char *arena,
+                                 uint64_t *) override {
+    SmallVector<void *> arguments(buffers);
+    arguments.push_back(arena);
+    return call(entries.invoke, slots, arguments);
+  }
+
+  llvm::Error reset(char *arena) override {
+    return call(entries.reset, slots.back(), arena).takeError();
+  }
+
+private:
+  /// The pages that hold a copy of one buffer.
+  struct Slot {
+    uint64_t address;
+    size_t size;
+    size_t alignment;
+    bool isWritable;
+
+    uint64_t getStart(bool guardStart) const {
+      uint64_t end = address + llvm::alignTo(size, TOSAIC_JOB_PAGE_SIZE);
+      return guardStart ? address : llvm::alignDown(end - size, alignment);
+    }
+  };
+
+  llvm::Error prepareHarness(StringRef harness);
+  uint64_t reserve(size_t size, int protection);
+  llvm::Error spawn();
+  llvm::Expected<int32_t> call(uint64_t function, ArrayRef<Slot> used,
+                               ArrayRef<void *> buffers);
+
+  /// Returns our view of what the child sees at `address`.
+  template <typename T = char>
+  T *view(uint64_t address) {
+    return reinterpret_cast<T *>(memory.data() +
+                                 (address - TOSAIC_JOB_ADDRESS));
+  }
+
+  const Program &program;
+  bool guardStarts;
+  MemoryFile harnessFile, jobFile;
+  SmallVector<std::string> command;
+  fs::mapped_file_region memory;
+  uint64_t end = TOSAIC_JOB_ADDRESS + TOSAIC_JOB_PAGE_SIZE;
+  SmallVector<PageRange> ranges;
+  /// The inputs, the outputs and the arena.
+  SmallVector<Slot> slots;
+  EntryPoints entries;
+  std::mutex mutex;
+};
+} // namespace
+
+llvm::Error ChildExecutor::prepareHarness(StringRef harness) {
+  if (!canRunNatively(program.target))
+    if (llvm::Error error = getEmulator(program.target).moveInto(command))
+      return error;
+  if (write(harnessFile.get(), harness.data(), harness.size()) !=
+      static_cast<ssize_t>(harness.size()))
+    return makeError("cannot write the harness: {0}",
+                     llvm::errnoAsErrorCode().message());
+  command.push_back("/proc/self/fd/" + std::to_string(harnessFile.get()));
+  command.push_back(std::to_string(jobFile.get()));
+  return llvm::Error::success();
+}
+
+/// Sets pages aside, with a guard page after them.
+uint64_t ChildExecutor::reserve(size_t size, int protection) {
+  uint64_t address = end;
+  size = llvm::alignTo(size, TOSAIC_JOB_PAGE_SIZE);
+  ranges.push_back({address, size, static_cast<uint64_t>(protection)});
+  ranges.push_back({address + size, TOSAIC_JOB_PAGE_SIZE, PROT_NONE});
+  end += size + TOSAIC_JOB_PAGE_SIZE;
+  return address;
+}
+
+llvm::Error ChildExecutor::load() {
+  const llvm::Triple &triple = program.target.getTriple();
+  StringRef harness = getHarness(triple.getArch());
+  if (harness.empty())
+    return makeError("cannot run {0} code: Tosaic was built without "
+                     "{0}-linux-gnu-gcc",
+                     triple.getArchName());
+  if (llvm::Error error = prepareHarness(harness))
+    return error;
+
+  size_t imageSize = getImageSizeBound(program);
+  uint64_t image = reserve(imageSize, PROT_READ | PROT_EXEC);
+  llvm::StringMap<uint64_t> symbols = getHarnessSymbols(harness);
+  for (const Weights &weights : program.weights.entries)
+    symbols[weights.symbol] = reserve(weights.bytes.size(), PROT_READ);
+
+  auto addSlot = [&](size_t size, size_t alignment, bool isWritable) {
+    int protection = isWritable ? PROT_READ | PROT_WRITE : PROT_READ;
+    slots.push_back({reserve(size, protection), size, alignment, isWritable});
+  };
+  for (const TensorSpec &input : program.signature.inputs)
+    addSlot(input.getSizeInBytes(), getStorageSize(input.type), false);
+  for (const TensorSpec &output : program.signature.outputs)
+    addSlot(output.getSizeInBytes(), getStorageSize(output.type), true);
+  addSlot(program.entry.arenaBytes, kBufferAlignment, true);
+
+  // The two arguments after the slots stay null, which runs kernels serially.
+  Job job = {};
+  job.arguments = reserve((slots.size() + 2) * sizeof(uint64_t), PROT_READ);
+  job.ranges = end;
+  job.numRanges = ranges.size();
+  size_t size = end + ranges.size() * sizeof(PageRange) - TOSAIC_JOB_ADDRESS;
+
+  std::error_code code = fs::resize_file(jobFile.get(), size);
+  if (!code)
+    memory = fs::mapped_file_region(
+        jobFile.get(), fs::mapped_file_region::readwrite, size, 0, code);
+  if (code)
+    return makeError("cannot share {0} bytes with a child process: {1}", size,
+                     code.message());
+  *view<Job>(TOSAIC_JOB_ADDRESS) = job;
+  llvm::copy(ranges, view<PageRange>(job.ranges));
+  for (const Weights &weights : program.weights.entries)
+    llvm::copy(weights.bytes, view(symbols[weights.symbol]));
+  return linkImage(program, {view(image), imageSize}, image, symbols)
+      .moveInto(entries);
+}
+
+llvm::Error ChildExecutor::spawn() {
+  std::string message;
+  int status = llvm::sys::ExecuteAndWait(
+      command.front(), SmallVector<StringRef>(command.begin(), command.end()),
+      /*Env=*/std::nullopt, /*Redirects=*/{}, /*SecondsToWait=*/0,
+      /*MemoryLimit=*/0, &message);
+  if (status == 0)
+    return llvm::Error::success();
+  if (message.empty())
+    message = "exit status " + std::to_string(status);
+  return makeError("the code for {0} failed: {1}", program.target.getCPU(),
+                   message);
+}
+
+llvm::Expected<int32_t> ChildExecutor::call(uint64_t function,
+                                            ArrayRef<Slot> used,
+                                            ArrayRef<void *> buffers) {
+  std::scoped_lock lock(mutex);
+  Job *job = view<Job>(TOSAIC_JOB_ADDRESS);
+  job->function = function;
+  auto run = [&](bool guardStart) {
+    for (auto [i, slot, buffer] : llvm::enumerate(used, buffers)) {
+      uint64_t start = slot.getStart(guardStart);
+      view<uint64_t>(job->arguments)[i] = start;
+      std::memcpy(view(start), buffer, slot.size);
+    }
+    return spawn();
+  };
+  // Only the last run's results are kept, so variables change once.
+  if (guardStarts)
+    if (llvm::Error error = run(/*guardStart=*/true))
+      return error;
+  if (llvm::Error error = run(/*guardStart=*/false))
+    return error;
+  for (auto [slot, buffer] : llvm::zip_equal(used, buffers))
+    if (slot.isWritable)
+      std::memcpy(buffer, view(slot.getStart(false)), slot.size);
+  return job->status;
+}
+
+llvm::Expected<std::unique_ptr<Executor>>
+tosaic::createChildExecutor(const Program &program, bool guardStarts) {
+  if (!program.entry.customFunctions.empty())
+    return makeError("CUSTOM operator '{0}' cannot run under emulation or "
+                     "against guard pages",
+                     program.entry.customFunctions.front());
+  if (!program.entry.kernels.empty())
+    return makeError("code cannot be profiled under emulation or against guard "
+                     "pages");
+  auto executor = std::make_unique<ChildExecutor>(program, guardStarts);
+  if (llvm::Error error = executor->load())
+    return error;
+  return executor;
+}
