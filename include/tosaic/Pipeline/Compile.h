@@ -25,8 +25,15 @@ struct CompileOptions {
   RuntimeOptions runtime;
 };
 
+/// Returns the target that `options` name, or says what is wrong with them.
+llvm::Expected<Target> checkOptions(const CompileOptions &options);
+
 /// Creates a context that can import and compile any model.
 std::unique_ptr<MLIRContext> createContext();
+
+/// Returns the inputs and outputs of the graph in `module`, which must not be
+/// lowered yet and stays as it is.
+llvm::Expected<Signature> getSignature(ModuleOp module);
 
 /// Runs the stages up to and including `last`, and returns the graph's inputs
 /// and outputs with the types that they had before lowering.
@@ -40,6 +47,14 @@ llvm::Expected<Program> compileToProgram(ModuleOp module,
 
 /// Compiles and loads `module`, whose context must outlive the model.
 llvm::Expected<Model> compile(ModuleOp module, const CompileOptions &options);
+
+/// The forms that a graph can be printed in: the IR after each stage, in the
+/// order of `Stage`, and then what LLVM makes of it.
+enum class Listing : uint8_t { Tosaic, Linalg, Vector, LLVM, LLVMIR, Assembly };
+
+/// Compiles `module` as far as `listing`, and prints it.
+llvm::Error print(ModuleOp module, Listing listing,
+                  const CompileOptions &options, raw_ostream &os);
 
 } // namespace mlir::tosaic
 

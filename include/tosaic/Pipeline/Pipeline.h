@@ -21,7 +21,9 @@ class OpPassManager;
 namespace mlir::tosaic {
 
 /// The stages in order, each named after the IR that it leaves.
-enum class Stage { Tosaic, Linalg, Vector, LLVM };
+enum class Stage : uint8_t { Tosaic, Linalg, Vector, LLVM };
+inline constexpr Stage kStages[] = {Stage::Tosaic, Stage::Linalg, Stage::Vector,
+                                    Stage::LLVM};
 
 /// Everything but the target that decides which code a graph becomes. Passes
 /// find the target on the module.
@@ -37,10 +39,12 @@ struct PipelineOptions {
   bool profile = false;
   /// The number of threads that large kernels are divided for.
   unsigned threads = 1;
+  /// Verifies the IR after every pass, which tests want and users wait for.
+  bool verifyEach = false;
 
   /// The level, profiles and extensions that the graph must keep to, as
-  /// `tosaic-validate` takes them. Empty ones leave that pass its defaults.
-  std::string level;
+  /// `tosaic-validate` takes them. An empty list allows everything.
+  std::string level = "none";
   std::vector<std::string> profiles;
   std::vector<std::string> extensions;
 

@@ -1,0 +1,151 @@
+//===- Options.cpp - The options that the tools share ---------------------===//
+//
+// Part of Tosaic, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Options.h"
+
+#include "tosaic/Import/Import.h"
+#include "tosaic/Support/Error.h"
+
+#include "llvm/Config/llvm-config.h"
+#include "llvm/Support/WithColor.h"
+
+using namespace mlir;
+using namespace mlir::tosaic;
+namespace cl = llvm::cl;
+
+void tosaic::resetOptions() { cl::ResetCommandLineParser(); }
+
+bool tosaic::parseOptions(int argc, char **argv, StringRef overview) {
+  cl::SetVersionPrinter([](raw_ostream &os) {
+    os << "Tosaic " TOSAIC_VERSION " (LLVM " LLVM_VERSION_STRING ")\n";
+  });
+  return cl::ParseCommandLineOptions(argc, argv, overview, &llvm::errs());
+}
+
+int tosaic::finish(llvm::Error error) {
+  if (!error)
+    return static_cast<int>(Status::Valid);
+  Status status = getStatus(error);
+  llvm::WithColor::error() << llvm::toString(std::move(error)) << '\n';
+  return static_cast<int>(status);
+}
+
+CompilerOptions::CompilerOptions()
+    : target("target", cl::desc("The architecture to compile for"),
+             cl::value_desc("host|aarch64|x86_64"), cl::init("host"),
+             cl::cat(category)),
+      triple("triple", cl::desc("An LLVM triple, in place of --target"),
+             cl::value_desc("triple"), cl::cat(category)),
+      features("features", cl::desc("LLVM features to add or remove"),
+               cl::value_desc("+dotprod,-i8mm"), cl::cat(category)),
+      entry("entry", cl::desc("The function to take from a file with several"),
+            cl::value_desc("name"), cl::cat(category)),
+      level("level", cl::desc("The TOSA level that the graph must keep to"),
+            cl::value_desc("8k|none"), cl::init("none"), cl::cat(category)),
+      cpus("cpu", cl::desc("An LLVM CPU name"), cl::value_desc("name"),
+           cl::CommaSeparated, cl::cat(category)),
+      inputShapes("input-shape", cl::desc("Fix an input's open dimensions"),
+                  cl::value_desc("name=1x224x224x3"), cl::cat(category)),
+      profiles("profiles", cl::desc("The TOSA profiles that the graph may use"),
+               cl::value_desc("names"), cl::CommaSeparated, cl::cat(category)),
+      extensions(
+          "extensions", cl::desc("The TOSA extensions that the graph may use"),
+          cl::value_desc("names"), cl::CommaSeparated, cl::cat(category)),
+      lowering("lowering", cl::desc("How operators become loops"),
+               cl::values(clEnumValN(Lowering::Tuned, "tuned",
+                                     "Fused, tiled and vectorised (default)"),
+                          clEnumValN(Lowering::Loops, "loops",
+                                     "One scalar loop nest an operation")),
+               cl::init(Lowering::Tuned), cl::cat(category)),
+      emit("emit", cl::desc("Print a stage and stop"),
+           cl::values(
+               clEnumValN(Listing::Tosaic, "tosaic", "The simplified graph"),
+               clEnumValN(Listing::Linalg, "linalg", "linalg on tensors"),
+               clEnumValN(Listing::Vector, "vector", "Kernels on one arena"),
+               clEnumValN(Listing::LLVM, "llvm", "The LLVM dialect"),
+               clEnumValN(Listing::LLVMIR, "llvm-ir", "Optimised LLVM IR"),
+               clEnumValN(Listing::Assembly, "asm", "Assembly")),
+           cl::cat(category)),
+      noFold("no-fold", cl::desc("Do not evaluate constants at compile time"),
+             cl::cat(category)),
+      checked("checked", cl::desc("Report a REQUIRE that fails at run time"),
+              cl::cat(category)),
+      threads("threads", cl::desc("The threads that share one inference"),
+              cl::init(1), cl::cat(category)) {}
+
+llvm::Expected<SmallVector<CompileOptions, 1>>
+CompilerOptions::getCompileOptions() const {
+  CompileOptions options;
+  options.target = {target, "", triple, features};
+  options.pipeline.lowering = lowering;
+  options.pipeline.fold = !noFold;
+  options.pipeline.checked = checked;
+  options.pipeline.threads = threads;
+  options.pipeline.verifyEach = std::getenv("TOSAIC_VERIFY_EACH") != nullptr;
+  options.pipeline.level = level;
+  options.pipeline.profiles.assign(profiles.begin(), profiles.end());
+  options.pipeline.extensions.assign(extensions.begin(), extensions.end());
+
+  SmallVector<CompileOptions, 1> all(std::max<size_t>(cpus.size(), 1), options);
+  for (auto [variant, cpu] : llvm::zip(all, cpus))
+    variant.target.cpu = cpu;
+  // Say it once, rather than for every case of a suite.
+  for (const CompileOptions &variant : all)
+    if (llvm::Error error = checkOptions(variant).takeError())
+      return error;
+  return all;
+}
+
+/// Parses `1x224x224x3`. A scalar's shape is empty.
+static std::optional<SmallVector<int64_t>> parseShape(StringRef text) {
+  SmallVector<int64_t> shape;
+  if (text.empty())
+    return shape;
+  std::string lowerCase = text.lower();
+  for (StringRef size : llvm::split(lowerCase, 'x'))
+    if (size.getAsInteger(10, shape.emplace_back()) || shape.back() < 1)
+      return std::nullopt;
+  return shape;
+}
+
+llvm::Expected<OwningOpRef<ModuleOp>>
+CompilerOptions::import(StringRef path, MLIRContext &context,
+                        decltype(ImportOptions::inputShapes) shapes) const {
+  decltype(shapes) stated;
+  for (StringRef argument : inputShapes) {
+    auto [name, text] = argument.rsplit('=');
+    std::optional<SmallVector<int64_t>> shape = parseShape(text);
+    if (!argument.contains('=') || !shape)
+      return makeError("--input-shape is '{0}', must be like name=1x224x224x3",
+                       argument);
+    shapes[name.str()] = stated[name.str()] = *shape;
+  }
+  llvm::Expected<OwningOpRef<ModuleOp>> module =
+      importModel(path, context, {std::move(shapes), entry});
+  if (!module)
+    return module;
+
+  llvm::Expected<Signature> signature = getSignature(**module);
+  if (!signature)
+    return addContext(path, signature.takeError());
+  for (const auto &[name, shape] : stated) {
+    llvm::Expected<size_t> index = signature->findInput(name);
+    if (!index)
+      return addContext("--input-shape", index.takeError());
+    const TensorSpec &spec = signature->inputs[*index];
+    if (spec.shape != shape)
+      return makeError("--input-shape: input '{0}' is {1}, and cannot be {2}",
+                       spec.name, formatType(spec.type, spec.shape),
+                       formatType(spec.type, shape));
+  }
+  return module;
+}
+
+std::optional<Listing> CompilerOptions::getListing() const {
+  return emit.getNumOccurrences() ? std::optional(emit.getValue())
+                                  : std::nullopt;
+}

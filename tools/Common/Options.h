@@ -1,0 +1,56 @@
+//===- Options.h - The options that the tools share -------------*- C++ -*-===//
+//
+// Part of Tosaic, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef TOSAIC_TOOLS_COMMON_OPTIONS_H
+#define TOSAIC_TOOLS_COMMON_OPTIONS_H
+
+#include "tosaic/Import/ImportOptions.h"
+#include "tosaic/Pipeline/Compile.h"
+
+#include "llvm/Support/CommandLine.h"
+
+namespace mlir::tosaic {
+
+/// Forgets the thousands of options that LLVM's libraries register, some under
+/// names that we use. A tool calls this before it makes its own.
+void resetOptions();
+
+/// Parses the command line, and returns false after reporting a mistake in it.
+bool parseOptions(int argc, char **argv, StringRef overview);
+
+/// Reports `error`, if it is one, and returns the status to exit with.
+int finish(llvm::Error error);
+
+/// The options that say how to read and compile a model.
+class CompilerOptions {
+public:
+  CompilerOptions();
+
+  /// Returns the options for each `--cpu`, or for the default CPU.
+  llvm::Expected<SmallVector<CompileOptions, 1>> getCompileOptions() const;
+
+  /// Reads the model at `path`. `shapes` fix the open dimensions that
+  /// `--input-shape` does not.
+  llvm::Expected<OwningOpRef<ModuleOp>>
+  import(StringRef path, MLIRContext &context,
+         decltype(ImportOptions::inputShapes) shapes = {}) const;
+
+  std::optional<Listing> getListing() const;
+
+private:
+  llvm::cl::OptionCategory category{"Compiler options"};
+  llvm::cl::opt<std::string> target, triple, features, entry, level;
+  llvm::cl::list<std::string> cpus, inputShapes, profiles, extensions;
+  llvm::cl::opt<Lowering> lowering;
+  llvm::cl::opt<Listing> emit;
+  llvm::cl::opt<bool> noFold, checked;
+  llvm::cl::opt<unsigned> threads;
+};
+
+} // namespace mlir::tosaic
+
+#endif // TOSAIC_TOOLS_COMMON_OPTIONS_H

@@ -1,0 +1,9 @@
+add_tosaic_tool(tosa-run
+  RunModel.cpp
+  Timing.cpp
+  tosa-run.cpp
+
+  LINK_LIBS
+  TosaicConformance
+  TosaicToolOptions
+)

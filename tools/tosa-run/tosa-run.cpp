@@ -1,0 +1,92 @@
+//===- tosa-run.cpp - Runs models and test vectors ------------------------===//
+//
+// Part of Tosaic, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "RunModel.h"
+
+#include "tosaic/Conformance/Suite.h"
+#include "tosaic/Support/Error.h"
+
+#include "llvm/Support/InitLLVM.h"
+
+using namespace mlir;
+using namespace mlir::tosaic;
+namespace cl = llvm::cl;
+
+namespace {
+struct Options {
+  cl::list<std::string> paths{cl::Positional,
+                              cl::desc("<model> | <desc.json or folder>...")};
+  CompilerOptions compiler;
+  ModelOptions model;
+  cl::opt<bool> guardPages{
+      "guard-pages", cl::desc("Set every buffer against an inaccessible page")};
+
+  cl::OptionCategory suite{"Options for suites"};
+  cl::opt<unsigned> jobs{"j", cl::desc("The cases to run side by side"),
+                         cl::init(1), cl::Prefix, cl::cat(suite)};
+  cl::opt<std::string> junit{"junit", cl::desc("Write a JUnit report"),
+                             cl::value_desc("file"), cl::cat(suite)};
+  cl::opt<unsigned> timeout{
+      "timeout", cl::desc("The seconds that a case may take, or 0"),
+      cl::init(SuiteOptions().timeout.count()), cl::cat(suite)};
+  cl::opt<bool> verbose{"v", cl::desc("List the cases that pass too"),
+                        cl::cat(suite)};
+};
+} // namespace
+
+/// Refuses the options of `category`, which would otherwise be ignored.
+static llvm::Error refuseOptions(const cl::OptionCategory &category,
+                                 StringRef subject) {
+  for (auto &[name, option] : cl::getRegisteredOptions())
+    if (option->getNumOccurrences() &&
+        llvm::is_contained(option->Categories, &category))
+      return makeError("option '{0}' does not apply to {1}", name, subject);
+  return llvm::Error::success();
+}
+
+static int runSuites(const Options &options,
+                     const CompileOptions &compileOptions) {
+  if (llvm::Error error = refuseOptions(options.model.category, "a suite"))
+    return finish(std::move(error));
+  if (options.compiler.getListing())
+    return finish(makeError("--emit takes a model, not a suite"));
+  if (options.jobs == 0)
+    return finish(makeError("-j is 0, must be at least 1"));
+  llvm::Expected<bool> passed =
+      runSuite(options.paths, compileOptions,
+               {options.jobs, std::chrono::seconds(options.timeout.getValue()),
+                options.junit, options.verbose},
+               llvm::outs());
+  if (!passed)
+    return finish(passed.takeError());
+  return *passed ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+int main(int argc, char **argv) {
+  llvm::InitLLVM init(argc, argv);
+  resetOptions();
+  Options options;
+  if (!parseOptions(argc, argv, "Runs a TOSA model, or suites of vectors\n"))
+    return static_cast<int>(Status::Failure);
+
+  auto variants = options.compiler.getCompileOptions();
+  if (!variants)
+    return finish(variants.takeError());
+  if (variants->size() > 1)
+    return finish(makeError("tosa-run takes one --cpu"));
+  CompileOptions &compileOptions = variants->front();
+  compileOptions.runtime.guardPages = options.guardPages;
+
+  if (options.paths.empty())
+    return finish(makeError("expected a model or a suite; see --help"));
+  if (options.paths.size() > 1 || isSuitePath(options.paths.front()))
+    return runSuites(options, compileOptions);
+  if (llvm::Error error = refuseOptions(options.suite, "one model"))
+    return finish(std::move(error));
+  return finish(runModel(options.paths.front(), options.compiler,
+                         compileOptions, options.model));
+}
