@@ -4,5 +4,6 @@ add_subdirectory(Support)
 add_subdirectory(Dialect)
 add_subdirectory(CPU)
 add_subdirectory(Conversion)
+add_subdirectory(Codegen)
 
 add_subdirectory(Pipeline)

@@ -1,0 +1,57 @@
+//===- Access.cpp - Addresses as linear functions of loops ----------------===//
+//
+// Part of Tosaic, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Access.h"
+
+#include "mlir/Dialect/Utils/IndexingUtils.h"
+#include "mlir/IR/TypeUtilities.h"
+
+using namespace mlir;
+using namespace mlir::tosaic;
+
+Access Access::get(AffineMap map, ShapedType type) {
+  SmallVector<int64_t> layout = getStrides(type);
+  SmallVector<int64_t> point(map.getNumDims(), 0);
+  auto evaluate = [&] {
+    return layout.empty() ? 0 : linearize(map.compose(point), layout);
+  };
+
+  Access access;
+  access.offset = evaluate();
+  for (int64_t &coordinate : point) {
+    coordinate = 1;
+    access.strides.push_back(evaluate() - access.offset);
+    coordinate = 0;
+  }
+  return access;
+}
+
+bool tosaic::isLinear(AffineMap map) {
+  return llvm::none_of(map.getResults(), [](AffineExpr result) {
+    return result
+        .walk([](AffineExpr expr) {
+          bool isLinear = isa<AffineDimExpr, AffineConstantExpr>(expr) ||
+                          expr.getKind() == AffineExprKind::Add ||
+                          expr.getKind() == AffineExprKind::Mul;
+          return isLinear ? WalkResult::advance() : WalkResult::interrupt();
+        })
+        .wasInterrupted();
+  });
+}
+
+SmallVector<int64_t> tosaic::getStrides(ShapedType type) {
+  if (auto memref = dyn_cast<MemRefType>(type))
+    return memref.getStridesAndOffset().first;
+  return computeStrides(type.getShape());
+}
+
+int64_t tosaic::getElementBytes(Type type) {
+  Type element = getElementTypeOrSelf(type);
+  if (element.isIndex())
+    return sizeof(int64_t);
+  return llvm::divideCeil(element.getIntOrFloatBitWidth(), 8);
+}

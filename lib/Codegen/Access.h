@@ -1,0 +1,37 @@
+//===- Access.h - Addresses as linear functions of loops --------*- C++ -*-===//
+//
+// Part of Tosaic, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef TOSAIC_LIB_CODEGEN_ACCESS_H
+#define TOSAIC_LIB_CODEGEN_ACCESS_H
+
+#include "mlir/IR/AffineMap.h"
+#include "mlir/IR/BuiltinTypes.h"
+
+namespace mlir::tosaic {
+
+/// The position of an element, `offset + sum(strides[i] * loop[i])`.
+struct Access {
+  /// Composes `map`, which must be linear, with the layout of `type`. A tensor
+  /// counts as dense.
+  static Access get(AffineMap map, ShapedType type);
+
+  int64_t offset = 0;
+  SmallVector<int64_t> strides;
+};
+
+/// Whether each result of `map` is a constant plus multiples of dimensions.
+bool isLinear(AffineMap map);
+
+/// Returns the strides of a memref, or those of a dense tensor.
+SmallVector<int64_t> getStrides(ShapedType type);
+
+/// Returns the bytes that one element of `type` takes in memory.
+int64_t getElementBytes(Type type);
+
+} // namespace mlir::tosaic
+
+#endif // TOSAIC_LIB_CODEGEN_ACCESS_H

@@ -1,0 +1,284 @@
+//===- OutlineKernels.cpp - Moves loop nests into shared functions --------===//
+//
+// Part of Tosaic, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "tosaic/CPU/CPUOps.h"
+#include "tosaic/Codegen/Passes.h"
+
+#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Utils/IndexingUtils.h"
+#include "mlir/IR/IRMapping.h"
+#include "mlir/Transforms/RegionUtils.h"
+
+namespace mlir::tosaic {
+#define GEN_PASS_DEF_OUTLINEKERNELSPASS
+#include "tosaic/Codegen/Passes.h.inc"
+} // namespace mlir::tosaic
+
+using namespace mlir;
+using namespace mlir::tosaic;
+
+/// Waking other threads pays for kernels of about this many scalar operations.
+static constexpr int64_t kMinParallelWork = 1 << 18;
+
+/// Operations that become one kernel, in order.
+using Group = SmallVector<Operation *>;
+
+static bool isStructured(Operation *op) {
+  return isa_and_present<linalg::GenericOp, linalg::FillOp, cpu::ContractOp>(
+      op);
+}
+
+/// Returns the fills that come straight before `op`.
+static Group getFillsBefore(Operation *op) {
+  Group fills;
+  for (Operation *previous = op->getPrevNode();
+       isa_and_present<linalg::FillOp, cpu::ViewOp, arith::ConstantOp>(
+           previous);
+       previous = previous->getPrevNode())
+    if (isa<linalg::FillOp>(previous))
+      fills.insert(fills.begin(), previous);
+  return fills;
+}
+
+/// Returns `op` after the fills that initialise its outputs.
+static Group withInitialValues(Operation *op) {
+  auto isSameMemory = [](Value a, Value b) {
+    auto viewA = a.getDefiningOp<cpu::ViewOp>();
+    auto viewB = b.getDefiningOp<cpu::ViewOp>();
+    return a == b || (viewA && viewB &&
+                      OperationEquivalence::isEquivalentTo(
+                          viewA, viewB, OperationEquivalence::exactValueMatch,
+                          nullptr, OperationEquivalence::IgnoreLocations));
+  };
+  Group group;
+  for (Operation *fill : getFillsBefore(op)) {
+    OpOperand &filled = cast<linalg::FillOp>(fill).getDpsInitsMutable()[0];
+    for (Value output : cast<DestinationStyleOpInterface>(op).getDpsInits()) {
+      if (isSameMemory(filled.get(), output)) {
+        filled.set(output);
+        group.push_back(fill);
+      }
+    }
+  }
+  group.push_back(op);
+  return group;
+}
+
+/// Returns the contraction or reduction that writes `input`, if `consumer` can
+/// take each element as it is finished and nothing else needs them.
+static Operation *getFusableProducer(linalg::GenericOp consumer,
+                                     OpOperand *input) {
+  if (consumer.getNumReductionLoops() > 0 ||
+      !input->get().getDefiningOp<memref::AllocOp>() ||
+      !consumer.getMatchingIndexingMap(input).isPermutation())
+    return nullptr;
+  Operation *producer = nullptr;
+  for (OpOperand &use : input->get().getUses()) {
+    Operation *user = use.getOwner();
+    if (&use == input || isa<linalg::FillOp>(user))
+      continue;
+    if (producer || !isStructured(user) ||
+        user->getBlock() != consumer->getBlock() ||
+        !llvm::equal(cast<DestinationStyleOpInterface>(user).getDpsInits(),
+                     ArrayRef(use.get())))
+      return nullptr;
+    producer = user;
+  }
+  auto generic = dyn_cast_if_present<linalg::GenericOp>(producer);
+  return generic && generic.getNumReductionLoops() == 0 ? nullptr : producer;
+}
+
+/// Returns the kernel that ends with `last`.
+static Group formGroup(Operation *last, bool fuse) {
+  if (isa<linalg::FillOp>(last)) {
+    Group fills = getFillsBefore(last);
+    fills.push_back(last);
+    return fills;
+  }
+  auto consumer = dyn_cast<linalg::GenericOp>(last);
+  if (!fuse || !consumer)
+    return withInitialValues(last);
+
+  // Of several producers the latest is best: its inputs live no longer.
+  Operation *producer = nullptr;
+  for (OpOperand *input : consumer.getDpsInputOperands())
+    if (Operation *candidate = getFusableProducer(consumer, input))
+      if (!producer || producer->isBeforeInBlock(candidate))
+        producer = candidate;
+  if (!producer)
+    return withInitialValues(last);
+  Group group = withInitialValues(producer);
+  Value between = cast<DestinationStyleOpInterface>(producer).getDpsInits()[0];
+  group.insert(group.begin(), between.getDefiningOp());
+  group.push_back(last);
+  return group;
+}
+
+static int64_t countMacs(ArrayRef<Operation *> group) {
+  for (Operation *op : group)
+    if (auto contract = dyn_cast<cpu::ContractOp>(op))
+      return contract.getOutput().getType().getNumElements() *
+             computeProduct(contract.getWindow());
+  return 0;
+}
+
+/// Estimates the scalar operations of `group`. A multiply-accumulate counts for
+/// little, since one instruction does so many.
+static int64_t estimateWork(ArrayRef<Operation *> group) {
+  int64_t work = countMacs(group) / 4;
+  for (Operation *op : group)
+    if (auto generic = dyn_cast<linalg::GenericOp>(op))
+      work += computeProduct(generic.getStaticLoopRanges()) *
+              static_cast<int64_t>(generic.getBody()->getOperations().size());
+  return work;
+}
+
+static StringRef getKind(ArrayRef<Operation *> group) {
+  for (Operation *op : group) {
+    if (auto contract = dyn_cast<cpu::ContractOp>(op))
+      return contract.getWinograd()   ? "winograd"
+             : contract.isDepthwise() ? "depthwise"
+                                      : "contraction";
+    if (auto generic = dyn_cast<linalg::GenericOp>(op))
+      return generic.getNumReductionLoops() > 0 ? "reduction" : "elementwise";
+  }
+  return "fill";
+}
+
+/// Creates a function, in no module yet, that does what `group` does when
+/// called with `arguments`.
+static func::FuncOp createKernel(ArrayRef<Operation *> group, Location loc,
+                                 SmallVectorImpl<Value> &arguments) {
+  OpBuilder b(loc.getContext());
+  auto kernel =
+      func::FuncOp::create(b, loc, getKind(group), b.getFunctionType({}, {}));
+  kernel.setPrivate();
+  Block *body = kernel.addEntryBlock();
+  b.setInsertionPointToStart(body);
+
+  IRMapping mapping;
+  for (Operation *op : group) {
+    if (auto alloc = dyn_cast<memref::AllocOp>(op)) {
+      Value local = memref::AllocaOp::create(b, loc, alloc.getType());
+      mapping.map(alloc.getResult(), local);
+      continue;
+    }
+    SetVector<Value> used(op->operand_begin(), op->operand_end());
+    getUsedValuesDefinedAbove(op->getRegions(), used);
+    for (Value value : used) {
+      if (mapping.contains(value))
+        continue;
+      if (auto constant = value.getDefiningOp<arith::ConstantOp>()) {
+        b.clone(*constant, mapping);
+        continue;
+      }
+      arguments.push_back(value);
+      mapping.map(value, body->addArgument(value.getType(), loc));
+    }
+    b.clone(*op, mapping);
+  }
+  func::ReturnOp::create(b, loc);
+  return kernel;
+}
+
+namespace {
+/// Compares kernels by what they compute.
+struct KernelInfo : DenseMapInfo<Operation *> {
+  static unsigned getHashValue(Operation *kernel) {
+    llvm::hash_code hash =
+        hash_value(cast<func::FuncOp>(kernel).getFunctionType());
+    kernel->getRegion(0).walk([&](Operation *op) {
+      hash = llvm::hash_combine(hash,
+                                OperationEquivalence::computeHash(
+                                    op, OperationEquivalence::ignoreHashValue,
+                                    OperationEquivalence::ignoreHashValue,
+                                    OperationEquivalence::IgnoreLocations));
+    });
+    return hash;
+  }
+
+  static bool isEqual(Operation *a, Operation *b) {
+    auto isKernel = [](Operation *op) {
+      return op != getEmptyKey() && op != getTombstoneKey();
+    };
+    return a == b || (isKernel(a) && isKernel(b) &&
+                      OperationEquivalence::isRegionEquivalentTo(
+                          &a->getRegion(0), &b->getRegion(0),
+                          OperationEquivalence::IgnoreLocations));
+  }
+};
+
+struct OutlineKernelsPass
+    : tosaic::impl::OutlineKernelsPassBase<OutlineKernelsPass> {
+  using Base::Base;
+
+  void runOnOperation() override {
+    SmallVector<Operation *> structured;
+    getOperation().walk([&](Operation *op) {
+      if (isStructured(op))
+        structured.push_back(op);
+    });
+
+    // Groups form from their last operation, but are numbered from the first.
+    SmallVector<Group> groups;
+    DenseSet<Operation *> grouped;
+    for (Operation *op : llvm::reverse(structured))
+      if (!grouped.contains(op))
+        grouped.insert_range(groups.emplace_back(formGroup(op, fuse)));
+
+    SymbolTable symbols(getOperation());
+    DenseSet<Operation *, KernelInfo> kernels;
+    for (const Group &group : llvm::reverse(groups))
+      outline(group, symbols, kernels);
+  }
+
+  void outline(ArrayRef<Operation *> group, SymbolTable &symbols,
+               DenseSet<Operation *, KernelInfo> &kernels) {
+    OpBuilder b(group.back());
+    Location loc = b.getFusedLoc(
+        llvm::map_to_vector(group, [](Operation *op) { return op->getLoc(); }));
+    SmallVector<Value> arguments;
+    func::FuncOp kernel = createKernel(group, loc, arguments);
+
+    // A part of a kernel has no way to report a failed check.
+    bool hasChecks =
+        kernel.walk([](cf::AssertOp) { return WalkResult::interrupt(); })
+            .wasInterrupted();
+    if (threads > 1 && !hasChecks && estimateWork(group) >= kMinParallelWork) {
+      kernel->setAttr(kPartsAttr, b.getI64IntegerAttr(threads));
+      kernel.front().addArgument(b.getIndexType(), loc);
+      auto index = [&](int64_t value) -> Value {
+        return arith::ConstantIndexOp::create(b, loc, value);
+      };
+      Value first = index(0), end = index(threads), step = index(1);
+      auto parallel = scf::ParallelOp::create(b, loc, first, end, step);
+      arguments.push_back(parallel.getInductionVars().front());
+      b.setInsertionPointToStart(parallel.getBody());
+    }
+    kernel.setType(b.getFunctionType(kernel.front().getArgumentTypes(), {}));
+
+    auto [found, isNew] = kernels.insert(kernel);
+    if (isNew) {
+      kernel.setName(
+          (kernel.getName() + "_" + Twine(kernels.size() - 1)).str());
+      symbols.insert(kernel);
+    } else {
+      kernel.erase();
+    }
+    auto call =
+        func::CallOp::create(b, loc, cast<func::FuncOp>(*found), arguments);
+    if (int64_t macs = countMacs(group))
+      call->setAttr(kMacsAttr, b.getI64IntegerAttr(macs));
+    for (Operation *op : llvm::reverse(group))
+      op->erase();
+  }
+};
+} // namespace

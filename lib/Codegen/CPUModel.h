@@ -1,0 +1,54 @@
+//===- CPUModel.h - What tuning needs to know of a CPU ----------*- C++ -*-===//
+//
+// Part of Tosaic, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef TOSAIC_LIB_CODEGEN_CPUMODEL_H
+#define TOSAIC_LIB_CODEGEN_CPUMODEL_H
+
+#include "tosaic/CPU/CPUOps.h"
+#include "tosaic/Codegen/Target.h"
+
+namespace mlir::tosaic {
+
+/// The instruction that looks bytes up in a table of 256.
+enum class LookupKind : uint8_t { None, Tbl, Pshufb, Vpermi2b };
+
+/// Everything in which kernels differ between CPUs.
+struct CPUModel {
+  /// Returns the first model whose features `target` has.
+  static const CPUModel &get(const Target &target);
+
+  /// The LLVM features that select this model.
+  std::array<StringRef, 2> features;
+  int64_t vectorBytes;
+  int64_t numRegisters;
+  /// The best form for 16-bit operands, and for 8-bit ones if there is one.
+  cpu::DotForm wordForm;
+  std::optional<cpu::DotForm> byteForm;
+  bool hasMatrixForm;
+  /// Whether a multiply takes its input from one lane of a register. If not,
+  /// each input is broadcast from memory.
+  bool multipliesByLane;
+  LookupKind lookup;
+  /// The data caches of a typical core.
+  int64_t l1Bytes;
+  int64_t l2Bytes;
+
+  /// The number of accumulators of type `element` that one dot updates.
+  int64_t getLanes(cpu::DotForm form, Type element) const {
+    return getRegistersPerDot(form) * vectorBytes * 8 /
+           element.getIntOrFloatBitWidth();
+  }
+
+  /// A register of 16-bit weights feeds two of accumulators: smlal and smlal2.
+  static int64_t getRegistersPerDot(cpu::DotForm form) {
+    return form == cpu::DotForm::Word ? 2 : 1;
+  }
+};
+
+} // namespace mlir::tosaic
+
+#endif // TOSAIC_LIB_CODEGEN_CPUMODEL_H

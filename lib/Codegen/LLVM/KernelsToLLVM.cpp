@@ -1,0 +1,112 @@
+//===- KernelsToLLVM.cpp - Converts kernels to the LLVM dialect -----------===//
+//
+// Part of Tosaic, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "tosaic/CPU/CPUOps.h"
+#include "tosaic/Codegen/Passes.h"
+#include "tosaic/Codegen/Target.h"
+
+#include "mlir/Conversion/ArithToLLVM/ArithToLLVM.h"
+#include "mlir/Conversion/ControlFlowToLLVM/ControlFlowToLLVM.h"
+#include "mlir/Conversion/FuncToLLVM/ConvertFuncToLLVM.h"
+#include "mlir/Conversion/LLVMCommon/ConversionTarget.h"
+#include "mlir/Conversion/LLVMCommon/Pattern.h"
+#include "mlir/Conversion/MathToLLVM/MathToLLVM.h"
+#include "mlir/Conversion/MemRefToLLVM/MemRefToLLVM.h"
+#include "mlir/Conversion/UBToLLVM/UBToLLVM.h"
+#include "mlir/Conversion/VectorToLLVM/ConvertVectorToLLVM.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+
+namespace mlir::tosaic {
+#define GEN_PASS_DEF_KERNELSTOLLVMPASS
+#include "tosaic/Codegen/Passes.h.inc"
+} // namespace mlir::tosaic
+
+using namespace mlir;
+using namespace mlir::tosaic;
+
+namespace {
+struct ViewLowering : ConvertOpToLLVMPattern<cpu::ViewOp> {
+  using ConvertOpToLLVMPattern::ConvertOpToLLVMPattern;
+
+  LogicalResult
+  matchAndRewrite(cpu::ViewOp op, OpAdaptor adaptor,
+                  ConversionPatternRewriter &rewriter) const override {
+    Location loc = op.getLoc();
+    Value pointer =
+        MemRefDescriptor(adaptor.getSource()).alignedPtr(rewriter, loc);
+    auto advance = [&](Value bytes) {
+      pointer = LLVM::GEPOp::create(rewriter, loc, pointer.getType(),
+                                    rewriter.getI8Type(), pointer, bytes);
+    };
+    if (op.getOffset() != 0)
+      advance(LLVM::ConstantOp::create(rewriter, loc, op.getOffsetAttr()));
+    if (op.getDynamicOffset())
+      advance(adaptor.getDynamicOffset());
+    rewriter.replaceOp(
+        op, Value(MemRefDescriptor::fromStaticShape(
+                rewriter, loc, *getTypeConverter(), op.getType(), pointer)));
+    return success();
+  }
+};
+
+struct KernelsToLLVMPass
+    : tosaic::impl::KernelsToLLVMPassBase<KernelsToLLVMPass> {
+  void runOnOperation() override {
+    ModuleOp module = getOperation();
+    MLIRContext *context = &getContext();
+    FailureOr<Target> target = Target::lookup(module);
+    if (failed(target))
+      return signalPassFailure();
+
+    for (auto kernel : module.getOps<func::FuncOp>()) {
+      if (kernel.isPublic() || kernel.isDeclaration())
+        continue;
+      kernel->setAttr("llvm.linkage",
+                      LLVM::LinkageAttr::get(context, LLVM::Linkage::Internal));
+      // No kernel reads through one argument what it writes through another.
+      for (auto [i, type] : llvm::enumerate(kernel.getArgumentTypes()))
+        if (isa<MemRefType>(type))
+          kernel.setArgAttr(i, LLVM::LLVMDialect::getNoAliasAttrName(),
+                            UnitAttr::get(context));
+    }
+
+    LowerToLLVMOptions options(context);
+    options.useBarePtrCallConv = true;
+    LLVMTypeConverter converter(context, options);
+    SymbolTableCollection symbols;
+    RewritePatternSet patterns(context);
+    patterns.add<ViewLowering>(converter);
+    arith::populateArithToLLVMConversionPatterns(converter, patterns);
+    cf::populateControlFlowToLLVMConversionPatterns(converter, patterns);
+    ub::populateUBToLLVMConversionPatterns(converter, patterns);
+    populateFinalizeMemRefToLLVMConversionPatterns(converter, patterns,
+                                                   &symbols);
+    populateFuncToLLVMConversionPatterns(converter, patterns, &symbols);
+    populateMathToLLVMConversionPatterns(converter, patterns);
+    populateVectorToLLVMConversionPatterns(converter, patterns,
+                                           /*reassociateFPReductions=*/true);
+    LLVMConversionTarget legal(*context);
+    legal.addLegalOp<ModuleOp>();
+    if (failed(applyFullConversion(module, legal, std::move(patterns))))
+      return signalPassFailure();
+
+    // With these, LLVM's own tools compile the module for the same CPU.
+    module->setAttr(LLVM::LLVMDialect::getTargetTripleAttrName(),
+                    StringAttr::get(context, target->getTriple().str()));
+    auto features =
+        LLVM::TargetFeaturesAttr::get(context, target->getFeatureString());
+    for (auto function : module.getOps<LLVM::LLVMFuncOp>()) {
+      if (function.isExternal())
+        continue;
+      function.setTargetCpu(target->getCPU());
+      if (!features.nullOrEmpty())
+        function.setTargetFeaturesAttr(features);
+    }
+  }
+};
+} // namespace

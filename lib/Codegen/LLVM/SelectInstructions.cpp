@@ -1,0 +1,188 @@
+//===- SelectInstructions.cpp - Lowers arithmetic for one CPU -------------===//
+//
+// Part of Tosaic, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "tosaic/Codegen/Passes.h"
+#include "tosaic/Conversion/MathExpansion.h"
+#include "LLVM/Instructions.h"
+
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Transforms/GreedyPatternRewriteDriver.h"
+
+namespace mlir::tosaic {
+#define GEN_PASS_DEF_SELECTINSTRUCTIONSPASS
+#include "tosaic/Codegen/Passes.h.inc"
+} // namespace mlir::tosaic
+
+using namespace mlir;
+using namespace mlir::tosaic;
+
+Value tosaic::callIntrinsic(VectorBuilder &b, StringRef name, Value like,
+                            ValueRange arguments) {
+  return LLVM::CallIntrinsicOp::create(b, like.getType(), b.getStringAttr(name),
+                                       arguments)
+      .getResult(0);
+}
+
+static Value lowerDot(VectorBuilder &b, cpu::DotOp op) {
+  Value sum = op.getAccumulator(), input = op.getInput();
+  Value weights = op.getWeights();
+  int64_t bits = getLanes(sum) * 32;
+  switch (op.getForm()) {
+  case cpu::DotForm::Float:
+    return vector::FMAOp::create(b, input, weights, sum);
+  case cpu::DotForm::Word:
+    input = b.convert(input, b.getI32Type());
+    weights = b.convert(weights, b.getI32Type());
+    return b.make<arith::AddIOp>(sum, b.make<arith::MulIOp>(weights, input));
+  case cpu::DotForm::WordPair: {
+    StringRef name = bits == 512   ? "llvm.x86.avx512.pmaddw.d.512"
+                     : bits == 256 ? "llvm.x86.avx2.pmadd.wd"
+                                   : "llvm.x86.sse2.pmadd.wd";
+    return b.make<arith::AddIOp>(sum,
+                                 callIntrinsic(b, name, sum, {input, weights}));
+  }
+  case cpu::DotForm::ByteQuad:
+    return callIntrinsic(b, "llvm.aarch64.neon.sdot", sum,
+                         {sum, weights, input});
+  case cpu::DotForm::UnsignedByteQuad:
+    return callIntrinsic(b, "llvm.x86.avx512.vpdpbusd." + std::to_string(bits),
+                         sum, {sum, input, weights});
+  case cpu::DotForm::ByteMatrix:
+    return callIntrinsic(b, "llvm.aarch64.neon.smmla", sum,
+                         {sum, input, weights});
+  }
+  llvm_unreachable("unknown dot form");
+}
+
+/// Each tbx fills the lanes whose index lies in its quarter of the table.
+static Value lookUpWithTbl(VectorBuilder &b, Value table, Value indices) {
+  Value result;
+  for (int64_t start = 0; start < 256; start += 64) {
+    SmallVector<Value> arguments;
+    if (result)
+      arguments.push_back(result);
+    for (int64_t part = start; part < start + 64; part += 16)
+      arguments.push_back(b.slice(table, part, 16));
+    arguments.push_back(b.make<arith::XOrIOp>(
+        indices, b.constant(indices.getType(), static_cast<int8_t>(start))));
+    result = callIntrinsic(
+        b, result ? "llvm.aarch64.neon.tbx4" : "llvm.aarch64.neon.tbl4",
+        indices, arguments);
+  }
+  return result;
+}
+
+/// vpshufb gives zero for an index whose top bit is set, as the saturating
+/// addition makes it outside each sixteenth of the table.
+static Value lookUpWithPshufb(VectorBuilder &b, Value table, Value indices) {
+  Type type = indices.getType();
+  Value result = b.constant(type, 0);
+  for (int64_t start = 0; start < 256; start += 16) {
+    Value part =
+        b.shuffle(table, 32, [&](int64_t lane) { return start + lane % 16; });
+    Value local = b.make<arith::XOrIOp>(
+        indices, b.constant(type, static_cast<int8_t>(start)));
+    local = LLVM::UAddSat::create(b, local, b.constant(type, 0x70));
+    result =
+        b.make<arith::OrIOp>(result, callIntrinsic(b, "llvm.x86.avx2.pshuf.b",
+                                                   local, {part, local}));
+  }
+  return result;
+}
+
+static Value lookUpWithVpermi2b(VectorBuilder &b, Value table, Value indices) {
+  auto lookUpHalf = [&](int64_t start) {
+    return callIntrinsic(
+        b, "llvm.x86.avx512.vpermi2var.qi.512", indices,
+        {b.slice(table, start, 64), indices, b.slice(table, start + 64, 64)});
+  };
+  Value low = lookUpHalf(0), high = lookUpHalf(128);
+  Value isHigh = b.make<arith::CmpIOp>(arith::CmpIPredicate::slt, indices,
+                                       b.constant(indices.getType(), 0));
+  return b.make<arith::SelectOp>(isHigh, high, low);
+}
+
+static Value lowerLookup(VectorBuilder &b, cpu::LookupOp op, LookupKind kind) {
+  auto inSlices = [&](int64_t lanes, auto lookUp) {
+    return b.mapSlices({op.getIndices()}, lanes, [&](ArrayRef<Value> indices) {
+      return lookUp(b, op.getTable(), indices.front());
+    });
+  };
+  switch (kind) {
+  case LookupKind::Tbl:
+    return inSlices(16, lookUpWithTbl);
+  case LookupKind::Pshufb:
+    return inSlices(32, lookUpWithPshufb);
+  case LookupKind::Vpermi2b:
+    return inSlices(64, lookUpWithVpermi2b);
+  case LookupKind::None:
+    return nullptr;
+  }
+  llvm_unreachable("unknown lookup");
+}
+
+static bool supports(const CPUModel &model, cpu::DotForm form) {
+  return form == cpu::DotForm::Float || form == model.wordForm ||
+         form == model.byteForm ||
+         (form == cpu::DotForm::ByteMatrix && model.hasMatrixForm);
+}
+
+namespace {
+struct SelectInstructionsPass
+    : tosaic::impl::SelectInstructionsPassBase<SelectInstructionsPass> {
+  void runOnOperation() override {
+    FailureOr<Target> target = Target::lookup(getOperation());
+    if (failed(target))
+      return signalPassFailure();
+
+    SmallVector<Operation *> ops;
+    getOperation().walk([&](Operation *op) {
+      if (isa<cpu::ApplyScaleOp, cpu::DotOp, cpu::LookupOp>(op))
+        ops.push_back(op);
+    });
+    for (Operation *op : ops)
+      if (failed(lower(op, *target)))
+        return signalPassFailure();
+
+    bool isArm = target->getTriple().isAArch64();
+    RewritePatternSet patterns(&getContext());
+    populateMathExpansionPatterns(
+        patterns, {.fma = isArm || target->has("fma"),
+                   .roundingInstructions = isArm || target->has("sse4.1"),
+                   .f16Conversions = isArm || target->has("f16c")});
+    if (failed(applyPatternsGreedily(
+            getOperation(), std::move(patterns),
+            GreedyRewriteConfig()
+                .setUseTopDownTraversal()
+                .setRegionSimplificationLevel(
+                    GreedySimplifyRegionLevel::Disabled))))
+      signalPassFailure();
+  }
+
+  static LogicalResult lower(Operation *op, const Target &target) {
+    VectorBuilder b(op->getLoc(), op);
+    if (auto scale = dyn_cast<cpu::ApplyScaleOp>(op)) {
+      lowerApplyScale(b, scale, target);
+      return success();
+    }
+
+    const CPUModel &model = CPUModel::get(target);
+    Value result;
+    if (auto lookup = dyn_cast<cpu::LookupOp>(op))
+      result = lowerLookup(b, lookup, model.lookup);
+    else if (supports(model, cast<cpu::DotOp>(op).getForm()))
+      result = lowerDot(b, cast<cpu::DotOp>(op));
+    if (!result)
+      return op->emitOpError() << "has no instruction on " << target.getCPU();
+    op->getResult(0).replaceAllUsesWith(result);
+    op->erase();
+    return success();
+  }
+};
+} // namespace
