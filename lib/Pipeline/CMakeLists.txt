@@ -2,5 +2,6 @@ add_tosaic_library(TosaicPipeline
   Registration.cpp
 
   LINK_LIBS
+  TosaicConversion
   TosaicDialect
 )

@@ -7,6 +7,7 @@
 
 #include "tosaic/Pipeline/Registration.h"
 
+#include "tosaic/Conversion/Passes.h"
 #include "tosaic/Dialect/Ops.h"
 #include "tosaic/Dialect/Passes.h"
 
@@ -18,4 +19,7 @@ void tosaic::registerDialects(DialectRegistry &registry) {
   registry.insert<func::FuncDialect, TosaicDialect>();
 }
 
-void tosaic::registerPasses() { registerTosaicDialectPasses(); }
+void tosaic::registerPasses() {
+  registerTosaicDialectPasses();
+  registerConversionPasses();
+}

@@ -10,6 +10,31 @@
 
 include "mlir/Pass/PassBase.td"
 
+def TosaicToLinalgPass : Pass<"tosaic-to-linalg", "::mlir::ModuleOp"> {
+  let summary = "Lower graphs to linalg on tensors";
+  let description = [{
+    Every operator becomes `linalg.generic` loop nests and `tensor` operations,
+    control flow becomes `scf`, a variable an `ml_program.global`, and CUSTOM a
+    call.
+
+    Tensors take the types that hold them in memory: i8 for booleans, i4 and
+    fp8, and i64 for i48. All float arithmetic is f32. Loop bodies have no
+    branches and are safe on any values, so they can be replayed on vectors.
+
+    With `checked`, each REQUIRE of the specification becomes a `cf.assert`,
+    unless types and constants show that it holds.
+  }];
+  let dependentDialects = [
+    "arith::ArithDialect", "cf::ControlFlowDialect", "cpu::CPUDialect",
+    "linalg::LinalgDialect", "math::MathDialect",
+    "ml_program::MLProgramDialect", "scf::SCFDialect", "tensor::TensorDialect",
+  ];
+  let options = [
+    Option<"checked", "checked", "bool", "false",
+           "Compile in the specification's REQUIRE conditions">,
+  ];
+}
+
 def ExpandMathPass : Pass<"tosaic-expand-math"> {
   let summary = "Rewrite math functions and small floats as plain arithmetic";
   let description = [{
