@@ -2,6 +2,7 @@
 
 add_subdirectory(Support)
 add_subdirectory(Dialect)
+add_subdirectory(Upstream)
 add_subdirectory(CPU)
 add_subdirectory(Conversion)
 add_subdirectory(Codegen)

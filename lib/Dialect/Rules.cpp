@@ -25,10 +25,13 @@ std::string tosaic::getOperatorName(Operation *op) {
 }
 
 std::string tosaic::describeOperator(Operation *op) {
-  std::string description = getOperatorName(op);
-  if (auto tensor = op->getLoc()->findInstanceOf<NameLoc>())
-    description += " '" + tensor.getName().str() + "'";
-  return description;
+  return describeOperator(getOperatorName(op), op->getLoc());
+}
+
+std::string tosaic::describeOperator(std::string name, Location loc) {
+  if (auto tensor = loc->findInstanceOf<NameLoc>())
+    name += " '" + tensor.getName().str() + "'";
+  return name;
 }
 
 InFlightDiagnostic tosaic::emitRuleError(Operation *op, Rule rule) {

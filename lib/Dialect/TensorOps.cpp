@@ -342,22 +342,39 @@ static bool checkResizeRanges(ResizeOp op, size_t axis) {
                      n);
 }
 
+/// The distance from the first sample to the last, in steps of `1 / scale_n`.
+static int64_t getResizeTravel(ResizeOp::Adaptor op, size_t axis) {
+  return (getShape(op.getInput())[axis + 1] - 1) * op.getScale()[2 * axis] -
+         op.getOffset()[axis] + op.getBorder()[axis];
+}
+
+RankedTensorType ResizeOp::inferType(Adaptor op) {
+  Shape shape(getShape(op.getInput()));
+  if (shape.size() == 4 && isWellFormed(op.getScale(), 4) &&
+      isWellFormed(op.getOffset(), 2) && isWellFormed(op.getBorder(), 2) &&
+      *llvm::min_element(op.getScale()) > 0)
+    for (size_t axis : {0, 1})
+      shape[axis + 1] =
+          getResizeTravel(op, axis) / op.getScale()[2 * axis + 1] + 1;
+  RankedTensorType type = withShape(op.getInput(), shape);
+  if (!type.getElementType().isInteger() ||
+      op.getMode() != ResizeMode::Bilinear)
+    return type;
+  return type.clone(IntegerType::get(
+      type.getContext(), type.getElementType().isInteger(8) ? 32 : 48));
+}
+
 LogicalResult ResizeOp::verify() {
   Checks check(*this);
-  Type input = getElementTypeOrSelf(getInput());
-  bool widens = isa<IntegerType>(input) && getMode() == ResizeMode::Bilinear;
-  if (widens == (getType().getElementType() == input))
+  RankedTensorType expected = inferType(*this);
+  if (getType().getElementType() != expected.getElementType())
     return emitRuleError(*this, Rule::WrongOutputType)
            << "the output is " << getType().getElementType() << ", must be "
-           << (widens ? "wider than " : "") << input << " with "
-           << stringifyEnum(getMode());
+           << expected.getElementType() << " with " << stringifyEnum(getMode());
 
-  Shape expected(getShape(getInput()));
   auto checkWholeSteps = [&](size_t axis) {
     int64_t step = getScale()[2 * axis + 1];
-    int64_t travel = (expected[axis + 1] - 1) * getScale()[2 * axis] -
-                     getOffset()[axis] + getBorder()[axis];
-    expected[axis + 1] = travel / step + 1;
+    int64_t travel = getResizeTravel(*this, axis);
     return check.that(
         travel % step == 0, Rule::ResizeOutputShapeNonInteger,
         "the samples span " + Twine(travel) + " along axis " + Twine(axis + 1) +
@@ -373,5 +390,5 @@ LogicalResult ResizeOp::verify() {
       checkResizeRanges(*this, 0) && checkResizeRanges(*this, 1) &&
       forEach(2, checkWholeSteps) &&
       checkImages(check, Rule::ResizeOutputShapeMismatch, getOutput(),
-                  expected));
+                  expected.getShape()));
 }

@@ -4,4 +4,5 @@ add_tosaic_library(TosaicPipeline
   LINK_LIBS
   TosaicConversion
   TosaicDialect
+  TosaicUpstream
 )

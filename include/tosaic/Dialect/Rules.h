@@ -29,6 +29,7 @@ std::string getOperatorName(Operation *op);
 /// Returns the operator's name and, if its location has one, its tensor's:
 /// `MAX_POOL2D 'pool1'`.
 std::string describeOperator(Operation *op);
+std::string describeOperator(std::string name, Location loc);
 
 /// Starts the error `<operator>: <rule>: `. The caller adds the offending value
 /// and what is allowed.

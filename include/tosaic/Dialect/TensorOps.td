@@ -136,7 +136,7 @@ def Tosaic_RFFT2dOp
   let results = (outs Tosaic_Tensor:$output_real, Tosaic_Tensor:$output_imag);
 }
 
-def Tosaic_ResizeOp : Tosaic_PureOp<"resize",
+def Tosaic_ResizeOp : Tosaic_InferredOp<"resize",
     "`scale` $scale `offset` $offset `border` $border `mode` $mode"> {
   let summary = "Resamples images";
   let description = [{

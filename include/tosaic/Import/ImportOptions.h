@@ -8,9 +8,11 @@
 #ifndef TOSAIC_IMPORT_IMPORTOPTIONS_H
 #define TOSAIC_IMPORT_IMPORTOPTIONS_H
 
+#include "tosaic/Support/Error.h"
+
 #include "mlir/Support/LLVM.h"
 #include "llvm/ADT/SmallVector.h"
-#include "llvm/ADT/StringRef.h"
+#include "llvm/ADT/StringExtras.h"
 
 #include <map>
 #include <string>
@@ -24,6 +26,23 @@ struct ImportOptions {
   /// The function to import from a file that has several. Empty selects the
   /// only public one, or `main`.
   std::string entry;
+
+  /// Adds a shape written as `name=1x224x224x3`. A scalar's shape is empty.
+  llvm::Error addInputShape(StringRef text) {
+    auto [name, sizes] = text.rsplit('=');
+    std::string lowerCase = sizes.lower();
+    SmallVector<int64_t> shape;
+    bool valid = text.contains('=');
+    if (!sizes.empty())
+      for (StringRef size : llvm::split(lowerCase, 'x'))
+        valid &= llvm::to_integer(size, shape.emplace_back(), 10) &&
+                 shape.back() > 0;
+    if (!valid)
+      return makeError(
+          "the input shape is '{0}', must be like name=1x224x224x3", text);
+    inputShapes[name.str()] = std::move(shape);
+    return llvm::Error::success();
+  }
 
   /// Returns the shape given for an input, or null.
   const SmallVector<int64_t> *findInputShape(StringRef name,

@@ -1,0 +1,8 @@
+tosaic_tablegen(Upstream/Passes.td Passes.h.inc -gen-pass-decls -name TosaicUpstream)
+
+add_tosaic_library(TosaicUpstream
+  FromTosa.cpp
+  Operators.cpp
+  Passes.cpp
+  ToTosa.cpp
+  LINK_LIBS TosaicDialect)
