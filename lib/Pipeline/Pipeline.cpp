@@ -10,6 +10,7 @@
 #include "tosaic/Conversion/Passes.h"
 #include "tosaic/Dialect/Passes.h"
 #include "tosaic/Emit/Passes.h"
+#include "tosaic/Upstream/Passes.h"
 
 #include "mlir/Pass/PassManager.h"
 #include "mlir/Pass/PassRegistry.h"
@@ -19,6 +20,7 @@ using namespace mlir::tosaic;
 
 static void buildTosaicStage(OpPassManager &pm,
                              const PipelineOptions &options) {
+  pm.addPass(createFromTosaPass());
   pm.addPass(
       createValidatePass({options.level, llvm::to_vector(options.profiles),
                           llvm::to_vector(options.extensions)}));
