@@ -20,8 +20,8 @@
 #include "mlir/IR/IRMapping.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "mlir/IR/Verifier.h"
-#include "mlir/Transforms/RegionUtils.h"
 #include "llvm/ADT/MapVector.h"
+#include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/SaveAndRestore.h"
 
@@ -272,13 +272,18 @@ refineTypes(Location loc, TypeRange declared, TypeRange actual) {
 /// loop carries round unchanged.
 static void isolateGraphs(OperationState &state, bool isLoop) {
   SetVector<Value> captured;
-  for (std::unique_ptr<Region> &graph : state.regions)
-    visitUsedValuesDefinedAbove(*graph, *graph, [&](OpOperand *use) {
-      if (auto constant = use->get().getDefiningOp<ConstOp>())
-        use->set(OpBuilder(use->getOwner()).clone(*constant)->getResult(0));
-      else
-        captured.insert(use->get());
-    });
+  for (std::unique_ptr<Region> &graph : state.regions) {
+    for (Operation &op : graph->front()) {
+      for (OpOperand &use : op.getOpOperands()) {
+        if (use.get().getParentRegion() == graph.get())
+          continue;
+        if (auto constant = use.get().getDefiningOp<ConstOp>())
+          use.set(OpBuilder(&op).clone(*constant)->getResult(0));
+        else
+          captured.insert(use.get());
+      }
+    }
+  }
 
   state.addOperands(captured.getArrayRef());
   for (std::unique_ptr<Region> &graph : state.regions) {
