@@ -6,3 +6,5 @@ find_package(MLIR REQUIRED CONFIG HINTS ${LLVM_LIBRARY_DIR}/cmake/mlir)
 add_library(TosaicMLIR INTERFACE)
 target_include_directories(TosaicMLIR SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS} ${MLIR_INCLUDE_DIRS})
 target_link_libraries(TosaicMLIR INTERFACE MLIR LLVM)
+
+find_package(FlatBuffers REQUIRED CONFIG)

@@ -28,6 +28,13 @@ llvm::Expected<Tensor> tosaic::readTensor(StringRef path) {
   return tensor;
 }
 
+bool tosaic::isSameShape(ArrayRef<int64_t> a, ArrayRef<int64_t> b) {
+  auto isScalar = [](ArrayRef<int64_t> shape) {
+    return shape.empty() || (shape.size() == 1 && shape.front() == 1);
+  };
+  return a == b || (isScalar(a) && isScalar(b));
+}
+
 static bool isInteger(ElementType type) {
   return !isFloat(type) && type != ElementType::Bool;
 }
@@ -71,14 +78,11 @@ llvm::Expected<Tensor> tosaic::conformTensor(Tensor tensor,
                                              const TensorSpec &spec,
                                              Overflow overflow) {
   ArrayRef<int64_t> shape = tensor.getShape();
-  bool hasSameShape = shape == ArrayRef(spec.shape);
-  if (hasSameShape && tensor.getType() == spec.type)
+  if (shape == ArrayRef(spec.shape) && tensor.getType() == spec.type)
     return tensor;
 
-  bool isScalar = shape.size() <= 1 && tensor.getNumElements() == 1 &&
-                  spec.shape.size() <= 1 && spec.getNumElements() == 1;
   bool hasBits = holdsBitsOf(tensor.getType(), spec.type);
-  if (!(hasSameShape || isScalar) ||
+  if (!isSameShape(shape, spec.shape) ||
       !(hasBits || holdsValuesOf(tensor.getType(), spec.type)))
     return makeError("the tensor is {0}, but '{1}' is {2}",
                      formatType(tensor.getType(), shape), spec.name,

@@ -36,7 +36,7 @@ bool isSuitePath(StringRef path);
 /// Runs every case under `paths` and reports to `os`, ending with the line
 /// `N passed, N failed`. Returns whether there were cases and all passed.
 ///
-/// Each case runs in a fork of this process, which must have no other threads.
+/// Cases run in forks of this process, which must have no other threads.
 llvm::Expected<bool> runSuite(ArrayRef<std::string> paths,
                               const CompileOptions &compileOptions,
                               const SuiteOptions &options, raw_ostream &os);

@@ -19,6 +19,10 @@
 
 namespace mlir::tosaic {
 
+/// The attribute of a module from a TOSA file that holds the version of its
+/// format, such as `0.41`.
+constexpr StringLiteral kTosaVersionAttr = "tosaic.tosa_version";
+
 /// Reads a model in any supported format, and returns it as a verified module
 /// of the `tosaic` dialect. A graph that breaks a rule gives a `GraphError`.
 ///

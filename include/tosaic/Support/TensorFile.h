@@ -21,6 +21,10 @@ llvm::Expected<Tensor> parseTensorJSON(StringRef text);
 /// Reads a `.json` or a `.npy` file, with the type and shape that it declares.
 llvm::Expected<Tensor> readTensor(StringRef path);
 
+/// Whether two shapes are the same to a file, which may give a scalar the shape
+/// `[1]`.
+bool isSameShape(ArrayRef<int64_t> a, ArrayRef<int64_t> b);
+
 /// What to do with an integer that its tensor's type cannot hold.
 enum class Overflow : uint8_t { Refuse, Wrap };
 

@@ -1,0 +1,11 @@
+add_tosaic_library(TosaicConformance
+  Compliance.cpp
+  Judge.cpp
+  Suite.cpp
+  TestCase.cpp
+  Workers.cpp
+
+  LINK_LIBS
+  TosaicImport
+  TosaicPipeline
+)

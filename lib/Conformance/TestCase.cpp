@@ -1,0 +1,186 @@
+//===- TestCase.cpp - What a desc.json describes --------------------------===//
+//
+// Part of Tosaic, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "tosaic/Conformance/TestCase.h"
+
+#include "tosaic/Dialect/Rules.h"
+#include "tosaic/Import/Import.h"
+#include "tosaic/Support/File.h"
+
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
+
+using namespace mlir;
+using namespace mlir::tosaic;
+namespace json = llvm::json;
+
+/// Returns the value at `section.key`, or null.
+static const json::Value *findNested(const json::Object &object,
+                                     StringRef section, StringRef key) {
+  const json::Object *inner = object.getObject(section);
+  return inner ? inner->get(key) : nullptr;
+}
+
+static llvm::Error parse(const json::Value &value, TestCase &test) {
+  json::Path::Root root("desc");
+  json::ObjectMapper fields(value, root);
+  bool expectsFailure = false;
+  std::optional<int> code;
+  if (!fields || !fields.mapOptional("tosa_file", test.graphFile) ||
+      !fields.mapOptional("ifm_name", test.inputs.names) ||
+      !fields.mapOptional("ifm_file", test.inputs.files) ||
+      !fields.mapOptional("ofm_name", test.outputs.names) ||
+      !fields.mapOptional("ofm_file", test.outputs.files) ||
+      !fields.mapOptional("variable_name", test.variables.names) ||
+      !fields.mapOptional("variable_file", test.variables.files) ||
+      !fields.mapOptional("expected_result_file", test.expectedFiles) ||
+      !fields.mapOptional("expected_failure", expectsFailure) ||
+      !fields.mapOptional("expected_return_code", code))
+    return root.getError();
+
+  if (code && (*code < 0 || *code > static_cast<int>(Status::BrokenRule)))
+    return makeError("expected_return_code is {0}, must be 0, 1 or 2", *code);
+  if (code == 0 && expectsFailure)
+    return makeError("expected_failure is true, but expected_return_code is 0");
+  if (code)
+    test.expectedStatus = static_cast<Status>(*code);
+  else if (expectsFailure)
+    test.expectedStatus = Status::BrokenRule;
+
+  const json::Object &object = *value.getAsObject();
+  test.hasCompliance = findNested(object, "meta", "compliance") != nullptr;
+  const json::Value *bounds =
+      findNested(object, "test_requirements", "bounds_file_required");
+  test.needsBounds = bounds && bounds->getAsBoolean() == true;
+  return llvm::Error::success();
+}
+
+llvm::Expected<TestCase> TestCase::read(StringRef path) {
+  auto buffer = readFile(path);
+  if (!buffer)
+    return buffer.takeError();
+  TestCase test;
+  test.path = path;
+  test.folder = llvm::sys::path::parent_path(path);
+  llvm::Expected<json::Value> value = parseJSON((*buffer)->getBuffer());
+  if (llvm::Error error = value ? parse(*value, test) : value.takeError())
+    return addContext(path, std::move(error));
+  return test;
+}
+
+llvm::Error TestCase::verify() const {
+  if (graphFile.empty())
+    return makeError("{0}: tosa_file is missing", path);
+  auto verifyCounts = [&](StringRef namesKey, size_t names, StringRef filesKey,
+                          size_t files) -> llvm::Error {
+    if (names != files)
+      return makeError("{0}: {1} lists {2} tensors, but {3} lists {4} files",
+                       path, namesKey, names, filesKey, files);
+    return llvm::Error::success();
+  };
+  if (llvm::Error error = verifyCounts("ifm_name", inputs.names.size(),
+                                       "ifm_file", inputs.files.size()))
+    return error;
+  if (llvm::Error error = verifyCounts("variable_name", variables.names.size(),
+                                       "variable_file", variables.files.size()))
+    return error;
+  if (!expectedFiles.empty())
+    if (llvm::Error error =
+            verifyCounts("ofm_name", outputs.names.size(),
+                         "expected_result_file", expectedFiles.size()))
+      return error;
+  if (outputs.files.empty())
+    return llvm::Error::success();
+  return verifyCounts("ofm_name", outputs.names.size(), "ofm_file",
+                      outputs.files.size());
+}
+
+std::string TestCase::resolve(StringRef file) const {
+  SmallString<256> resolved;
+  if (!llvm::sys::path::is_absolute(file))
+    resolved = folder.empty() ? "." : folder;
+  llvm::sys::path::append(resolved, file);
+  return std::string(resolved);
+}
+
+std::string TestCase::resolveTensor(StringRef file) const {
+  std::string named = resolve(file);
+  SmallString<256> beside(named);
+  llvm::sys::path::replace_extension(beside, ".json");
+  return llvm::sys::fs::exists(named) || !llvm::sys::fs::exists(beside)
+             ? named
+             : std::string(beside);
+}
+
+llvm::Expected<SmallVector<Tensor, 0>> TestCase::readInputs() const {
+  SmallVector<Tensor, 0> stored;
+  for (StringRef file : inputs.files) {
+    llvm::Expected<Tensor> tensor = readTensor(resolveTensor(file));
+    if (!tensor)
+      return tensor.takeError();
+    stored.push_back(std::move(*tensor));
+  }
+  return stored;
+}
+
+llvm::Expected<OwningOpRef<ModuleOp>>
+TestCase::import(MLIRContext &context, ArrayRef<Tensor> stored) const {
+  ImportOptions options;
+  for (auto [name, tensor] : llvm::zip(inputs.names, stored))
+    options.inputShapes[name].assign(tensor.getShape());
+  return importModel(resolve(graphFile), context, options);
+}
+
+llvm::Expected<SmallVector<Tensor, 0>>
+TestCase::bindInputs(const Signature &signature,
+                     SmallVector<Tensor, 0> stored) const {
+  SmallVector<std::optional<size_t>> sources(signature.inputs.size());
+  for (auto [source, name] : llvm::enumerate(inputs.names)) {
+    llvm::Expected<size_t> position = signature.findInput(name);
+    if (!position)
+      return addContext(path + ": ifm_name", position.takeError());
+    if (std::exchange(sources[*position], source))
+      return makeError("{0}: ifm_name lists '{1}' twice", path, name);
+  }
+
+  SmallVector<Tensor, 0> bound;
+  for (auto [spec, source] : llvm::zip_equal(signature.inputs, sources)) {
+    if (!source)
+      return makeError("{0}: ifm_name lacks the input '{1}'", path, spec.name);
+    llvm::Expected<Tensor> tensor =
+        conformTensor(std::move(stored[*source]), spec);
+    if (!tensor)
+      return addContext(resolveTensor(inputs.files[*source]),
+                        tensor.takeError());
+    bound.push_back(std::move(*tensor));
+  }
+  return bound;
+}
+
+llvm::Expected<SmallVector<size_t>>
+TestCase::findOutputs(const Signature &signature) const {
+  SmallVector<size_t> positions;
+  for (StringRef name : outputs.names) {
+    std::optional<size_t> position = findTensor(signature.outputs, name);
+    if (!position)
+      return makeError("{0}: ofm_name: the graph has no output '{1}'", path,
+                       name);
+    positions.push_back(*position);
+  }
+  return positions;
+}
+
+Status tosaic::getReferenceStatus(const llvm::Error &error) {
+  Status status = getStatus(error);
+  llvm::visitErrors(error, [&](const llvm::ErrorInfoBase &info) {
+    if (info.isA<GraphError>() &&
+        static_cast<const GraphError &>(info).getRule() ==
+            getRuleName(Rule::LevelExceeded))
+      status = Status::Unpredictable;
+  });
+  return status;
+}

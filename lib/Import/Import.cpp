@@ -1,0 +1,123 @@
+//===- Import.cpp - Any model to tosaic IR --------------------------------===//
+//
+// Part of Tosaic, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "tosaic/Import/Import.h"
+
+#include "TOSA/Graph.h"
+
+#include "tosaic/Import/Diagnostics.h"
+#include "tosaic/Support/Error.h"
+#include "tosaic/Support/File.h"
+#include "tosaic/Upstream/Convert.h"
+
+#include "mlir/Bytecode/BytecodeReader.h"
+#include "mlir/IR/Verifier.h"
+#include "mlir/Parser/Parser.h"
+#include "llvm/Support/SourceMgr.h"
+
+using namespace mlir;
+using namespace mlir::tosaic;
+
+namespace {
+enum class Format : uint8_t { TosaBinary, TosaJSON, MLIR };
+} // namespace
+
+/// The contents decide where they can, as a buffer in memory has no extension.
+static Format findFormat(llvm::MemoryBufferRef buffer) {
+  StringRef name = buffer.getBufferIdentifier();
+  StringRef text = dropByteOrderMark(buffer.getBuffer()).ltrim();
+  if (GraphFile::isBinary(buffer.getBuffer()))
+    return Format::TosaBinary;
+  if (isBytecode(buffer))
+    return Format::MLIR;
+  if (hasExtension(name, ".json") ||
+      (text.starts_with("{") && !text.starts_with("{-#")))
+    return Format::TosaJSON;
+  return hasExtension(name, ".tosa") ? Format::TosaBinary : Format::MLIR;
+}
+
+static OwningOpRef<ModuleOp> importTosa(llvm::Expected<GraphFile> file,
+                                        Location loc,
+                                        const ImportOptions &options) {
+  if (file)
+    return importTosaGraph(*file, options, loc);
+  emitError(loc) << llvm::toString(file.takeError());
+  return nullptr;
+}
+
+static OwningOpRef<ModuleOp>
+importMLIR(std::unique_ptr<llvm::MemoryBuffer> buffer, Location loc,
+           const ImportOptions &options) {
+  if (!isBytecode(*buffer)) {
+    StringRef text = dropByteOrderMark(buffer->getBuffer());
+    if (llvm::Error error = checkNesting(text)) {
+      emitError(loc) << llvm::toString(std::move(error));
+      return nullptr;
+    }
+    if (text.size() != buffer->getBufferSize())
+      buffer = llvm::MemoryBuffer::getMemBufferCopy(
+          text, buffer->getBufferIdentifier());
+  }
+  // Resources in bytecode share the buffer, and keep this alive.
+  auto sources = std::make_shared<llvm::SourceMgr>();
+  sources->AddNewSourceBuffer(std::move(buffer), llvm::SMLoc());
+
+  MLIRContext *context = loc.getContext();
+  DialectRegistry registry;
+  registerUpstreamDialects(registry);
+  context->appendDialectRegistry(registry);
+  // The conversion names the ops of other dialects, and the rules that upstream
+  // would report in its own words.
+  bool allowedUnregistered = context->allowsUnregisteredDialects();
+  context->allowUnregisteredDialects();
+  OwningOpRef<ModuleOp> source = parseSourceFile<ModuleOp>(
+      sources, ParserConfig(context, /*verifyAfterParse=*/false));
+  context->allowUnregisteredDialects(allowedUnregistered);
+  if (!source)
+    return nullptr;
+  (*source)->setLoc(loc);
+  return convertFromTosa(*source, options);
+}
+
+static OwningOpRef<ModuleOp>
+importUnverified(std::unique_ptr<llvm::MemoryBuffer> buffer,
+                 MLIRContext &context, const ImportOptions &options) {
+  Location loc = FileLineColLoc::get(&context, buffer->getBufferIdentifier(),
+                                     /*line=*/0, /*column=*/0);
+  switch (findFormat(*buffer)) {
+  case Format::TosaBinary:
+    return importTosa(GraphFile::fromBinary(std::move(buffer)), loc, options);
+  case Format::TosaJSON:
+    return importTosa(GraphFile::fromJSON(buffer->getBuffer()), loc, options);
+  case Format::MLIR:
+    return importMLIR(std::move(buffer), loc, options);
+  }
+  llvm_unreachable("unknown format");
+}
+
+llvm::Expected<OwningOpRef<ModuleOp>>
+tosaic::importModel(std::unique_ptr<llvm::MemoryBuffer> buffer,
+                    MLIRContext &context, const ImportOptions &options) {
+  if (buffer->getBufferSize() == 0)
+    return makeError("{0}: the file is empty", buffer->getBufferIdentifier());
+  OwningOpRef<ModuleOp> module;
+  if (llvm::Error error = captureErrors(context, [&] {
+        module = importUnverified(std::move(buffer), context, options);
+        return module ? verify(*module) : failure();
+      }))
+    return error;
+  return module;
+}
+
+llvm::Expected<OwningOpRef<ModuleOp>>
+tosaic::importModel(StringRef path, MLIRContext &context,
+                    const ImportOptions &options) {
+  auto buffer = readFile(path);
+  if (!buffer)
+    return buffer.takeError();
+  return importModel(std::move(*buffer), context, options);
+}
