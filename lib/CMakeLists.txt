@@ -8,6 +8,7 @@ add_subdirectory(Import)
 add_subdirectory(CPU)
 add_subdirectory(Conversion)
 add_subdirectory(Codegen)
-
+add_subdirectory(Emit)
+add_subdirectory(Runtime)
 add_subdirectory(Pipeline)
 add_subdirectory(Conformance)

@@ -1,8 +1,10 @@
 add_tosaic_library(TosaicPipeline
+  Pipeline.cpp
   Registration.cpp
 
   LINK_LIBS
   TosaicConversion
   TosaicDialect
+  TosaicRuntime
   TosaicUpstream
 )

@@ -27,7 +27,9 @@ static void buildTosaicStage(OpPassManager &pm,
 }
 
 static void buildLinalgStage(OpPassManager &pm,
-                             const PipelineOptions &options) {}
+                             const PipelineOptions &options) {
+  pm.addPass(createTosaicToLinalgPass({.checked = options.checked}));
+}
 
 static void buildLLVMStage(OpPassManager &pm, const PipelineOptions &options) {
   if (options.threads > 1)

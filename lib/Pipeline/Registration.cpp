@@ -10,20 +10,29 @@
 #include "tosaic/Conversion/Passes.h"
 #include "tosaic/Dialect/Ops.h"
 #include "tosaic/Dialect/Passes.h"
+#include "tosaic/Emit/Passes.h"
+#include "tosaic/Pipeline/Pipeline.h"
 #include "tosaic/Upstream/Convert.h"
 #include "tosaic/Upstream/Passes.h"
 
-#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Target/LLVMIR/Dialect/Builtin/BuiltinToLLVMIRTranslation.h"
+#include "mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMToLLVMIRTranslation.h"
 
 using namespace mlir;
 
 void tosaic::registerDialects(DialectRegistry &registry) {
   registerUpstreamDialects(registry);
-  registry.insert<func::FuncDialect, TosaicDialect>();
+  registry.insert<TosaicDialect>();
+  registerCodegenDependencies(registry);
+  registerBuiltinDialectTranslation(registry);
+  registerLLVMDialectTranslation(registry);
 }
 
 void tosaic::registerPasses() {
   registerTosaicDialectPasses();
   registerTosaicUpstreamPasses();
   registerConversionPasses();
+  registerCodegenPasses();
+  registerEmitPasses();
+  registerPipelines();
 }
