@@ -1,1 +1,3 @@
+add_subdirectory(Common)
+add_subdirectory(tosa-run)
 add_subdirectory(tosaic-opt)

@@ -100,32 +100,18 @@ CompilerOptions::getCompileOptions() const {
   return all;
 }
 
-/// Parses `1x224x224x3`. A scalar's shape is empty.
-static std::optional<SmallVector<int64_t>> parseShape(StringRef text) {
-  SmallVector<int64_t> shape;
-  if (text.empty())
-    return shape;
-  std::string lowerCase = text.lower();
-  for (StringRef size : llvm::split(lowerCase, 'x'))
-    if (size.getAsInteger(10, shape.emplace_back()) || shape.back() < 1)
-      return std::nullopt;
-  return shape;
-}
-
 llvm::Expected<OwningOpRef<ModuleOp>>
 CompilerOptions::import(StringRef path, MLIRContext &context,
                         decltype(ImportOptions::inputShapes) shapes) const {
-  decltype(shapes) stated;
-  for (StringRef argument : inputShapes) {
-    auto [name, text] = argument.rsplit('=');
-    std::optional<SmallVector<int64_t>> shape = parseShape(text);
-    if (!argument.contains('=') || !shape)
-      return makeError("--input-shape is '{0}', must be like name=1x224x224x3",
-                       argument);
-    shapes[name.str()] = stated[name.str()] = *shape;
-  }
+  ImportOptions options;
+  options.entry = entry;
+  for (StringRef argument : inputShapes)
+    if (llvm::Error error = options.addInputShape(argument))
+      return addContext("--input-shape", std::move(error));
+  auto stated = options.inputShapes;
+  options.inputShapes.merge(shapes);
   llvm::Expected<OwningOpRef<ModuleOp>> module =
-      importModel(path, context, {std::move(shapes), entry});
+      importModel(path, context, options);
   if (!module)
     return module;
 

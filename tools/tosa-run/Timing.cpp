@@ -12,6 +12,8 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/JSON.h"
 
+#include <sys/resource.h>
+
 using namespace mlir;
 using namespace mlir::tosaic;
 using Clock = std::chrono::steady_clock;
@@ -57,6 +59,13 @@ static double getMedianMicroseconds(const Timing &timing) {
   return timing.runs[timing.runs.size() / 2].count() * 1e6;
 }
 
+/// Returns the most memory that this process has held, compiler included.
+static int64_t getPeakMemory() {
+  rusage usage;
+  getrusage(RUSAGE_SELF, &usage);
+  return int64_t{usage.ru_maxrss} * 1024;
+}
+
 static void printProfile(ArrayRef<KernelTime> times, raw_ostream &os) {
   double total = 0;
   size_t width = StringRef("kernel").size();
@@ -97,6 +106,7 @@ void tosaic::printTimingAsJSON(const Model &model, const Timing &timing,
       {"min_us", timing.runs.front().count() * 1e6},
       {"runs", timing.runs.size()},
       {"compile_ms", compileTime.count() * 1e3},
+      {"peak_bytes", getPeakMemory()},
       {"arena_bytes", model.getProgram().entry.arenaBytes}};
   llvm::json::Array kernels;
   for (auto [kernel, seconds] : timing.kernels)
