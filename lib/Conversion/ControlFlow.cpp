@@ -141,7 +141,7 @@ static SmallVector<Value> lower(CustomOp op, TensorBuilder &b) {
   std::string symbol =
       getCustomSymbol(op.getDomainName(), op.getOperatorName());
   auto callee = func::FuncOp::create(
-      op.getLoc(), symbol,
+      op.getLoc(), symbol + ".typed",
       b.getFunctionType(TypeRange(inputs),
                         getStorageTypes(op.getResultTypes())));
   callee.setPrivate();
@@ -152,7 +152,8 @@ static SmallVector<Value> lower(CustomOp op, TensorBuilder &b) {
 
 std::string tosaic::getCustomSymbol(StringRef domain, StringRef name) {
   std::string symbol = ("tosa_custom_" + domain + "_" + name).str();
-  std::ranges::replace_if(symbol, [](char c) { return !llvm::isAlnum(c); }, '_');
+  std::ranges::replace_if(
+      symbol, [](char c) { return !llvm::isAlnum(c); }, '_');
   return symbol;
 }
 

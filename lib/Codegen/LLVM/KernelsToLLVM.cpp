@@ -8,6 +8,7 @@
 #include "tosaic/CPU/CPUOps.h"
 #include "tosaic/Codegen/Passes.h"
 #include "tosaic/Codegen/Target.h"
+#include "tosaic/Conversion/Custom.h"
 
 #include "mlir/Conversion/ArithToLLVM/ArithToLLVM.h"
 #include "mlir/Conversion/ControlFlowToLLVM/ControlFlowToLLVM.h"
@@ -28,6 +29,35 @@ namespace mlir::tosaic {
 
 using namespace mlir;
 using namespace mlir::tosaic;
+
+/// Gives the declarations of CUSTOM operators their C symbols. Now that tensors
+/// are pointers, those of one symbol are the same function.
+static LogicalResult bindCustomSymbols(ModuleOp module) {
+  DenseMap<StringAttr, LLVM::LLVMFuncOp> bound;
+  DenseMap<Attribute, StringAttr> symbols;
+  for (auto function : llvm::to_vector(module.getOps<LLVM::LLVMFuncOp>())) {
+    auto symbol =
+        cast_if_present<StringAttr>(function->removeAttr(kCustomSymbolAttr));
+    if (!symbol)
+      continue;
+    symbols[FlatSymbolRefAttr::get(function)] = symbol;
+    auto [first, isNew] = bound.try_emplace(symbol, function);
+    if (first->second.getFunctionType() != function.getFunctionType())
+      return function.emitError("CUSTOM operators call ")
+             << symbol << " with " << first->second.getNumArguments()
+             << " and with " << function.getNumArguments() << " arguments";
+    if (isNew)
+      function.setName(symbol);
+    else
+      function.erase();
+  }
+  if (!symbols.empty())
+    module.walk([&](LLVM::CallOp call) {
+      if (StringAttr symbol = symbols.lookup(call.getCalleeAttr()))
+        call.setCallee(symbol);
+    });
+  return success();
+}
 
 namespace {
 struct ViewLowering : ConvertOpToLLVMPattern<cpu::ViewOp> {
@@ -93,6 +123,9 @@ struct KernelsToLLVMPass
     LLVMConversionTarget legal(*context);
     legal.addLegalOp<ModuleOp>();
     if (failed(applyFullConversion(module, legal, std::move(patterns))))
+      return signalPassFailure();
+
+    if (failed(bindCustomSymbols(module)))
       return signalPassFailure();
 
     // With these, LLVM's own tools compile the module for the same CPU.
