@@ -219,7 +219,7 @@ Scalar TensorBuilder::extract(StoredTensor tensor, ArrayRef<Scalar> indices) {
 }
 
 void TensorBuilder::require(Scalar condition, const Twine &failure) {
-  if (checked)
+  if (isChecked())
     enforce(condition, failure);
 }
 
@@ -230,7 +230,7 @@ void TensorBuilder::enforce(Scalar condition, const Twine &failure) {
 }
 
 Scalar TensorBuilder::add(Scalar x, Scalar y, unsigned width) {
-  if (checked && !x.isFloat() && !matchPattern(Value(y), m_Zero())) {
+  if (isChecked() && !x.isFloat() && !matchPattern(Value(y), m_Zero())) {
     width = width ? width : x.getWidth();
     require(fitsIn(x.toInt(64) + y.toInt(64), width),
             "a sum overflows " + Twine(width) + " bits");
@@ -239,7 +239,7 @@ Scalar TensorBuilder::add(Scalar x, Scalar y, unsigned width) {
 }
 
 Scalar TensorBuilder::subtract(Scalar x, Scalar y) {
-  if (checked && !x.isFloat())
+  if (isChecked() && !x.isFloat())
     require(fitsIn(x.toInt(64) - y.toInt(64), x.getWidth()),
             "a difference overflows " + Twine(x.getWidth()) + " bits");
   return x - y;
@@ -263,14 +263,16 @@ StoredTensor TensorBuilder::constant(ElementsAttr attr) {
 
 StoredTensor TensorBuilder::zeroPoint(Value operand, bool isUnsigned) {
   StoredTensor zp = (*this)[operand];
-  if (zp.getConstant() || zp.elementType.isInteger(8))
+  if (zp.elementType.isInteger(8) || matchPattern(zp.value, m_Zero()) ||
+      matchPattern(zp.value, m_AnyZeroFloat()) ||
+      (isUnsigned && zp.getSplatInt() == INT16_MIN))
     return zp;
   if (isUnsigned)
     return map(zp.getType(), {zp}, [&](Scalar x) {
       require((x & INT16_MAX) == 0, "a zero point is neither 0 nor 32768");
       return x;
     });
-  if (checked)
+  if (isChecked())
     map(zp.getType().clone(zp.elementType), {zp}, [&](Scalar x) {
       require(x == 0, "a zero point is not 0");
       return x;
@@ -295,46 +297,67 @@ StoredTensor TensorBuilder::fill(ShapedType type, Term number) {
 }
 
 StoredTensor TensorBuilder::copy(ArrayRef<int64_t> shape, Read input) {
+  if (options.moveConstants && input.tensor.getConstant())
+    return rearrange(shape, input);
   StoredTensor result = map(input.tensor.getType().clone(shape),
                             {Read(input.tensor.raw(), input.indices)},
                             [](Scalar x) { return x; });
   return {result.value, input.tensor.elementType};
 }
 
+/// Copies a tensor of `shape` to `to`, from elements of `size` bytes that lie
+/// `steps` bytes apart. Returns the end of the copy.
+static char *copyStrided(char *to, const char *from, size_t size,
+                         ArrayRef<int64_t> shape, ArrayRef<int64_t> steps) {
+  if (shape.empty())
+    return std::copy_n(from, size, to);
+  // A size that the compiler knows saves a call for each element.
+  auto copyRow = [&](auto bytes) {
+    for (int64_t i : llvm::seq(shape[0]))
+      to = std::copy_n(from + i * steps[0], bytes(), to);
+    return to;
+  };
+  if (shape.size() == 1 && size == 1)
+    return copyRow(std::integral_constant<size_t, 1>());
+  if (shape.size() == 1 && size == 4)
+    return copyRow(std::integral_constant<size_t, 4>());
+  for (int64_t i : llvm::seq(shape[0]))
+    to = copyStrided(to, from + i * steps[0], size, shape.drop_front(),
+                     steps.drop_front());
+  return to;
+}
+
 StoredTensor TensorBuilder::rearrange(ArrayRef<int64_t> shape, Read input) {
   ElementsAttr attr = input.tensor.getConstant();
   if (!attr)
     return copy(shape, input);
+  RankedTensorType type = input.tensor.getType().clone(shape);
+  if (TypedAttr splat = input.tensor.getSplat())
+    return {constant(DenseElementsAttr::get(type, splat)).value,
+            input.tensor.elementType};
 
-  // The offset read is linear in the loops.
+  // The offset that is read is linear in the loops.
   AffineMap indices = AffineMap::get(shape.size(), /*symbolCount=*/0,
                                      input.indices, getContext());
   Shape sourceStrides = computeStrides(input.tensor.getShape());
-  int64_t elementSize = input.tensor.getType().getElementTypeBitWidth() / 8;
-  auto getOffset = [&](ArrayRef<int64_t> position) {
-    return linearize(indices.compose(position), sourceStrides) * elementSize;
-  };
+  int64_t size = type.getElementTypeBitWidth() / 8;
   Shape position(shape.size(), 0), steps;
-  int64_t start = getOffset(position);
+  auto getOffset = [&] {
+    return linearize(indices.compose(position), sourceStrides) * size;
+  };
+  int64_t start = getOffset();
   for (int64_t &counter : position) {
     counter = 1;
-    steps.push_back(getOffset(position) - start);
+    steps.push_back(getOffset() - start);
     counter = 0;
   }
 
-  Constant source(attr);
-  RankedTensorType type = input.tensor.getType().clone(shape);
-  SmallVector<char, 0> bytes;
-  bytes.reserve(type.getNumElements() * elementSize);
-  auto append = [&](auto &self, size_t loop, int64_t offset) -> void {
-    if (loop == shape.size())
-      return llvm::append_range(bytes,
-                                source.getBytes().slice(offset, elementSize));
-    for (int64_t i : llvm::seq(shape[loop]))
-      self(self, loop + 1, offset + i * steps[loop]);
-  };
-  append(append, 0, start);
-  return {constant(makeConstant(type, bytes)).value, input.tensor.elementType};
+  auto bytes =
+      std::make_shared<std::vector<char>>(type.getNumElements() * size);
+  copyStrided(bytes->data(), Constant(attr).getBytes().data() + start, size,
+              shape, steps);
+  return {constant(makeConstant(type, *bytes, "moved", bytes)).value,
+          input.tensor.elementType};
 }
 
 /// Collapses or expands `value` to `type`, if one operation can.
@@ -372,7 +395,12 @@ StoredTensor TensorBuilder::slice(StoredTensor tensor, ArrayRef<int64_t> start,
                                   ArrayRef<int64_t> size) {
   if (size == tensor.getShape())
     return tensor;
-  return slice(tensor, getAsIndexOpFoldResult(getContext(), start), size);
+  if (!options.moveConstants || !tensor.getConstant())
+    return slice(tensor, getAsIndexOpFoldResult(getContext(), start), size);
+  SmallVector<AffineExpr> indices;
+  for (auto [axis, first] : llvm::enumerate(start))
+    indices.push_back(loop(axis) + first);
+  return rearrange(size, {tensor, indices});
 }
 
 StoredTensor TensorBuilder::slice(StoredTensor tensor,

@@ -9,6 +9,7 @@
 #define TOSAIC_LIB_CONVERSION_TENSORBUILDER_H
 
 #include "Scalar.h"
+#include "tosaic/Conversion/Passes.h"
 
 #include "mlir/IR/IRMapping.h"
 
@@ -70,9 +71,9 @@ class TensorBuilder : public ImplicitLocOpBuilder {
 public:
   /// Inserts where `builder` does. `mapping` gives the tensors lowered so far.
   TensorBuilder(Operation *op, const OpBuilder &builder, IRMapping &mapping,
-                bool checked)
+                TosaicToLinalgPassOptions options)
       : ImplicitLocOpBuilder(op->getLoc(), builder), op(op), mapping(mapping),
-        checked(checked) {}
+        options(options) {}
 
   /// Returns the lowered form of an operand.
   StoredTensor operator[](Value operand) const;
@@ -134,7 +135,7 @@ public:
   Scalar extract(StoredTensor tensor, ArrayRef<Scalar> indices);
 
   /// Whether the specification's REQUIRE conditions are compiled in.
-  bool isChecked() const { return checked; }
+  bool isChecked() const { return options.checked; }
 
   /// A REQUIRE. `failure` says what is wrong if `condition` is false.
   void require(Scalar condition, const Twine &failure);
@@ -176,7 +177,7 @@ public:
   /// Gives a tensor of `shape` with the elements that `input` reads.
   StoredTensor copy(ArrayRef<int64_t> shape, Read input);
 
-  /// As `copy`, but a constant is copied now and stays a constant.
+  /// As `copy`, but a constant stays a constant whatever the options are.
   StoredTensor rearrange(ArrayRef<int64_t> shape, Read input);
 
   StoredTensor reshape(StoredTensor tensor, ArrayRef<int64_t> shape);
@@ -218,7 +219,7 @@ private:
 
   Operation *op;
   IRMapping &mapping;
-  bool checked;
+  TosaicToLinalgPassOptions options;
 };
 
 } // namespace mlir::tosaic

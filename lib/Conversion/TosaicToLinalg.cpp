@@ -41,7 +41,7 @@ SmallVector<Value> TensorBuilder::lowerRegion(Region &region,
   Block &block = region.front();
   mapping.map(block.getArguments(), arguments);
   for (Operation &nested : block.without_terminator()) {
-    TensorBuilder builder(&nested, *this, mapping, checked);
+    TensorBuilder builder(&nested, *this, mapping, options);
     mapping.map(nested.getResults(), lowerOperator(&nested, builder));
   }
   return lookup(block.getTerminator()->getOperands());
@@ -69,7 +69,8 @@ static LogicalResult verifyGraph(func::FuncOp function) {
 
 /// Builds a new body for `function` beside the old one, so that each lowering
 /// sees its operator's operands with their TOSA types.
-static void lowerGraph(func::FuncOp function, bool checked) {
+static void lowerGraph(func::FuncOp function,
+                       TosaicToLinalgPassOptions options) {
   Region graph(function);
   graph.takeBody(function.getBody());
   function.setType(FunctionType::get(
@@ -79,7 +80,7 @@ static void lowerGraph(func::FuncOp function, bool checked) {
   Block *block = function.addEntryBlock();
   IRMapping mapping;
   TensorBuilder builder(function, OpBuilder::atBlockEnd(block), mapping,
-                        checked);
+                        options);
   func::ReturnOp::create(builder,
                          builder.lowerRegion(graph, block->getArguments()));
 
@@ -100,7 +101,7 @@ struct TosaicToLinalgPass
     for (auto function : llvm::to_vector(module.getOps<func::FuncOp>())) {
       if (failed(verifyGraph(function)))
         return signalPassFailure();
-      lowerGraph(function, checked);
+      lowerGraph(function, {checked, moveConstants});
     }
     for (auto variable : llvm::to_vector(module.getOps<VariableOp>()))
       lowerVariable(variable, checked);

@@ -1,5 +1,9 @@
+tosaic_tablegen(Pipeline/Passes.td Passes.h.inc -gen-pass-decls -name TosaicPipeline)
+
 add_tosaic_library(TosaicPipeline
   Compile.cpp
+  ExposeIntermediates.cpp
+  FoldConstants.cpp
   Pipeline.cpp
   Registration.cpp
 

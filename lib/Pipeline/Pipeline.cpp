@@ -10,6 +10,7 @@
 #include "tosaic/Conversion/Passes.h"
 #include "tosaic/Dialect/Passes.h"
 #include "tosaic/Emit/Passes.h"
+#include "tosaic/Pipeline/Passes.h"
 #include "tosaic/Upstream/Passes.h"
 
 #include "mlir/Pass/PassManager.h"
@@ -24,6 +25,10 @@ static void buildTosaicStage(OpPassManager &pm,
   pm.addPass(
       createValidatePass({options.level, llvm::to_vector(options.profiles),
                           llvm::to_vector(options.extensions)}));
+  if (options.dumpIntermediates)
+    pm.addPass(createExposeIntermediatesPass());
+  if (options.fold)
+    pm.addPass(createFoldConstantsPass({.checked = options.checked}));
 }
 
 static void buildLinalgStage(OpPassManager &pm,

@@ -11,6 +11,7 @@
 #include "tosaic/Dialect/Ops.h"
 #include "tosaic/Dialect/Passes.h"
 #include "tosaic/Emit/Passes.h"
+#include "tosaic/Pipeline/Passes.h"
 #include "tosaic/Pipeline/Pipeline.h"
 #include "tosaic/Upstream/Convert.h"
 #include "tosaic/Upstream/Passes.h"
@@ -34,5 +35,6 @@ void tosaic::registerPasses() {
   registerConversionPasses();
   registerCodegenPasses();
   registerEmitPasses();
+  registerTosaicPipelinePasses();
   registerPipelines();
 }

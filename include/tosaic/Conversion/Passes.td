@@ -32,6 +32,8 @@ def TosaicToLinalgPass : Pass<"tosaic-to-linalg", "::mlir::ModuleOp"> {
   let options = [
     Option<"checked", "checked", "bool", "false",
            "Compile in the specification's REQUIRE conditions">,
+    Option<"moveConstants", "move-constants", "bool", "false",
+           "Transpose, reverse, tile and slice constants at once">,
   ];
 }
 
