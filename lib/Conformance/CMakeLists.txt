@@ -1,6 +1,7 @@
 add_tosaic_library(TosaicConformance
   Compliance.cpp
   Judge.cpp
+  ReferenceModel.cpp
   Suite.cpp
   TestCase.cpp
   Workers.cpp

@@ -108,15 +108,6 @@ static llvm::Error runGraph(const TestCase &test, MLIRContext &context,
   return llvm::Error::success();
 }
 
-/// Checks every rule. An illegal graph's inputs may be anything, or missing.
-static llvm::Error validateGraph(const TestCase &test, MLIRContext &context,
-                                 const CompileOptions &options) {
-  auto module = test.import(context, {});
-  if (!module)
-    return module.takeError();
-  return lower(**module, Stage::Tosaic, options).takeError();
-}
-
 llvm::Expected<std::string> tosaic::judgeCase(StringRef path,
                                               CompileOptions options) {
   llvm::Expected<TestCase> test = TestCase::read(path);
@@ -128,8 +119,8 @@ llvm::Expected<std::string> tosaic::judgeCase(StringRef path,
   bool breaksRule = test->expectedStatus == Status::BrokenRule;
   options.pipeline.checked |= test->expectedStatus == Status::Unpredictable;
   std::unique_ptr<MLIRContext> context = createContext();
-  llvm::Error error =
-      (breaksRule ? validateGraph : runGraph)(*test, *context, options);
+  llvm::Error error = breaksRule ? test->validate(*context, options)
+                                 : runGraph(*test, *context, options);
   if (test->expectedStatus == Status::Valid) {
     if (error)
       return error;

@@ -65,7 +65,8 @@ llvm::Expected<TestCase> TestCase::read(StringRef path) {
     return buffer.takeError();
   TestCase test;
   test.path = path;
-  test.folder = llvm::sys::path::parent_path(path);
+  if (llvm::sys::path::has_parent_path(path))
+    test.folder = llvm::sys::path::parent_path(path);
   llvm::Expected<json::Value> value = parseJSON((*buffer)->getBuffer());
   if (llvm::Error error = value ? parse(*value, test) : value.takeError())
     return addContext(path, std::move(error));
@@ -102,7 +103,7 @@ llvm::Error TestCase::verify() const {
 std::string TestCase::resolve(StringRef file) const {
   SmallString<256> resolved;
   if (!llvm::sys::path::is_absolute(file))
-    resolved = folder.empty() ? "." : folder;
+    resolved = folder;
   llvm::sys::path::append(resolved, file);
   return std::string(resolved);
 }
@@ -133,6 +134,14 @@ TestCase::import(MLIRContext &context, ArrayRef<Tensor> stored) const {
   for (auto [name, tensor] : llvm::zip(inputs.names, stored))
     options.inputShapes[name].assign(tensor.getShape());
   return importModel(resolve(graphFile), context, options);
+}
+
+llvm::Error TestCase::validate(MLIRContext &context,
+                               const CompileOptions &options) const {
+  auto module = import(context, {});
+  if (!module)
+    return module.takeError();
+  return lower(**module, Stage::Tosaic, options).takeError();
 }
 
 llvm::Expected<SmallVector<Tensor, 0>>

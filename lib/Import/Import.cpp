@@ -44,7 +44,7 @@ static OwningOpRef<ModuleOp> importTosa(llvm::Expected<GraphFile> file,
                                         Location loc,
                                         const ImportOptions &options) {
   if (file)
-    return importTosaGraph(*file, options, loc);
+    return importTosaGraph(*file, options.entry, loc);
   emitError(loc) << llvm::toString(file.takeError());
   return nullptr;
 }

@@ -144,8 +144,8 @@ llvm::Error tosaic::checkNesting(StringRef text) {
   return llvm::Error::success();
 }
 
-/// Puts quotes around the words that are not JSON's own, and drops the comma
-/// after a last element.
+/// Puts quotes around the words that are not JSON's own, and drops comments and
+/// the comma after a last element.
 static std::string makeStrictJSON(StringRef text) {
   std::string strict;
   size_t copied = 0;
@@ -154,20 +154,25 @@ static std::string makeStrictJSON(StringRef text) {
     strict += with.str();
     copied = position + length;
   };
+  auto isInWord = [](char c) {
+    return llvm::isAlnum(c) || c == '_' || c == '-' || c == '.';
+  };
   for (size_t position = 0; position < text.size(); ++position) {
     StringRef rest = text.substr(position);
     if (rest.front() == '"') {
       position = findClosingQuote(text, position);
+    } else if (rest.starts_with("//")) {
+      size_t length = std::min(rest.find_first_of("\r\n"), rest.size());
+      replace(position, length, "");
+      position += length - 1;
     } else if (rest.front() == ',') {
       StringRef next = rest.drop_front().drop_while(llvm::isSpace);
       if (next.starts_with("]") || next.starts_with("}"))
         replace(position, 1, " ");
-    } else if (llvm::isAlnum(rest.front()) || rest.front() == '-') {
-      StringRef word = rest.take_while([](char c) {
-        return llvm::isAlnum(c) || c == '_' || c == '-' || c == '.';
-      });
+    } else if (isInWord(rest.front())) {
+      StringRef word = rest.take_while(isInWord);
       StringRef unsignedWord = word.ltrim('-');
-      if (!unsignedWord.empty() && llvm::isAlpha(unsignedWord.front()) &&
+      if (!unsignedWord.empty() && !llvm::isDigit(unsignedWord.front()) &&
           word != "true" && word != "false" && word != "null")
         replace(position, word.size(), "\"" + word + "\"");
       position += word.size() - 1;

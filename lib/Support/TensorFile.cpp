@@ -10,6 +10,10 @@
 #include "tosaic/Support/Error.h"
 #include "tosaic/Support/File.h"
 
+#include "llvm/ADT/StringMap.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
+
 #include <cmath>
 
 using namespace mlir;
@@ -28,7 +32,8 @@ llvm::Expected<Tensor> tosaic::readTensor(StringRef path) {
   return tensor;
 }
 
-bool tosaic::isSameShape(ArrayRef<int64_t> a, ArrayRef<int64_t> b) {
+/// A file may give a scalar the shape `[1]`.
+static bool isSameShape(ArrayRef<int64_t> a, ArrayRef<int64_t> b) {
   auto isScalar = [](ArrayRef<int64_t> shape) {
     return shape.empty() || (shape.size() == 1 && shape.front() == 1);
   };
@@ -114,4 +119,22 @@ tosaic::readTensor(StringRef path, const TensorSpec &spec, Overflow overflow) {
   if (!tensor)
     return addContext(path, tensor.takeError());
   return tensor;
+}
+
+llvm::Error tosaic::writeTensors(StringRef folder, ArrayRef<TensorSpec> specs,
+                                 ArrayRef<Tensor> tensors) {
+  if (std::error_code code = llvm::sys::fs::create_directories(folder))
+    return makeError("{0}: {1}", folder, code.message());
+  // Different names can have the same safe form.
+  llvm::StringMap<unsigned> uses;
+  for (auto [spec, tensor] : llvm::zip(specs, tensors)) {
+    std::string stem = getSafeFileName(spec.name);
+    while (unsigned count = uses[stem]++)
+      stem += "." + std::to_string(count);
+    SmallString<256> path(folder);
+    llvm::sys::path::append(path, stem + ".npy");
+    if (llvm::Error error = writeNpy(path, tensor))
+      return error;
+  }
+  return llvm::Error::success();
 }

@@ -1,4 +1,5 @@
 add_tosaic_tool(tosa-run
+  ReferenceFlags.cpp
   RunModel.cpp
   Timing.cpp
   tosa-run.cpp

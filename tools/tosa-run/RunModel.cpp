@@ -14,7 +14,6 @@
 
 #include "llvm/Support/DynamicLibrary.h"
 #include "llvm/Support/FileSystem.h"
-#include "llvm/Support/Path.h"
 
 using namespace mlir;
 using namespace mlir::tosaic;
@@ -133,27 +132,6 @@ static llvm::Expected<Model> compileModel(ModuleOp module,
                      compileOptions.runtime);
 }
 
-/// Writes each of `tensors` into `folder`, under the name in its spec.
-static llvm::Error writeTensors(StringRef folder, ArrayRef<TensorSpec> specs,
-                                ArrayRef<Tensor> tensors) {
-  if (folder.empty())
-    return llvm::Error::success();
-  if (std::error_code code = llvm::sys::fs::create_directories(folder))
-    return makeError("{0}: {1}", folder, code.message());
-  // Different names can have the same safe form.
-  llvm::StringMap<unsigned> uses;
-  for (auto [spec, tensor] : llvm::zip(specs, tensors)) {
-    std::string stem = getSafeFileName(spec.name);
-    while (unsigned count = uses[stem]++)
-      stem += "." + std::to_string(count);
-    SmallString<256> path(folder);
-    llvm::sys::path::append(path, stem + ".npy");
-    if (llvm::Error error = writeNpy(path, tensor))
-      return error;
-  }
-  return llvm::Error::success();
-}
-
 static void printTensors(ArrayRef<TensorSpec> specs, ArrayRef<Tensor> tensors) {
   raw_ostream &os = llvm::outs();
   for (auto [spec, tensor] : llvm::zip(specs, tensors)) {
@@ -224,12 +202,14 @@ llvm::Error tosaic::runModel(StringRef path, const CompilerOptions &compiler,
     if (options.print)
       printTensors(signature.outputs, outputs);
   }
-  if (llvm::Error error =
-          writeTensors(options.outputDir, signature.outputs, outputs))
-    return error;
-  if (llvm::Error error =
-          writeTensors(options.intermediatesDir, model->getOutputs(), outputs))
-    return error;
+  if (!options.outputDir.empty())
+    if (llvm::Error error =
+            writeTensors(options.outputDir, signature.outputs, outputs))
+      return error;
+  if (!options.intermediatesDir.empty())
+    if (llvm::Error error = writeTensors(options.intermediatesDir,
+                                         model->getOutputs(), outputs))
+      return error;
   if (!isTimed)
     return llvm::Error::success();
   return reportTiming(*model, *inputs, outputs, compileTime, options);

@@ -5,6 +5,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "ReferenceFlags.h"
 #include "RunModel.h"
 
 #include "tosaic/Conformance/Suite.h"
@@ -22,6 +23,7 @@ struct Options {
                               cl::desc("<model> | <desc.json or folder>...")};
   CompilerOptions compiler;
   ModelOptions model;
+  ReferenceFlags reference;
   cl::opt<bool> guardPages{
       "guard-pages", cl::desc("Set every buffer against an inaccessible page")};
 
@@ -66,6 +68,17 @@ static int runSuites(const Options &options,
   return *passed ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
+static int runReferenceTest(const Options &options,
+                            const CompileOptions &compileOptions) {
+  for (const cl::OptionCategory *category :
+       {&options.model.category, &options.suite})
+    if (llvm::Error error = refuseOptions(*category, "--test_desc"))
+      return finish(std::move(error));
+  if (!options.paths.empty() || options.compiler.getListing())
+    return finish(makeError("--test_desc takes no other model, and no --emit"));
+  return options.reference.run(compileOptions);
+}
+
 int main(int argc, char **argv) {
   llvm::InitLLVM init(argc, argv);
   resetOptions();
@@ -81,6 +94,11 @@ int main(int argc, char **argv) {
   CompileOptions &compileOptions = variants->front();
   compileOptions.runtime.guardPages = options.guardPages;
 
+  if (options.reference.namesTest())
+    return runReferenceTest(options, compileOptions);
+  if (llvm::Error error = refuseOptions(options.reference.category,
+                                        "a run without --test_desc"))
+    return finish(std::move(error));
   if (options.paths.empty())
     return finish(makeError("expected a model or a suite; see --help"));
   if (options.paths.size() > 1 || isSuitePath(options.paths.front()))

@@ -8,7 +8,7 @@
 #ifndef TOSAIC_CONFORMANCE_TESTCASE_H
 #define TOSAIC_CONFORMANCE_TESTCASE_H
 
-#include "tosaic/Emit/Program.h"
+#include "tosaic/Pipeline/Compile.h"
 #include "tosaic/Support/Error.h"
 #include "tosaic/Support/TensorFile.h"
 
@@ -46,6 +46,10 @@ struct TestCase {
   llvm::Expected<OwningOpRef<ModuleOp>> import(MLIRContext &context,
                                                ArrayRef<Tensor> stored) const;
 
+  /// Checks the graph against every rule, and reads no input.
+  llvm::Error validate(MLIRContext &context,
+                       const CompileOptions &options) const;
+
   /// Gives the result of `readInputs` the order and the types of `signature`.
   llvm::Expected<SmallVector<Tensor, 0>>
   bindInputs(const Signature &signature, SmallVector<Tensor, 0> stored) const;
@@ -54,9 +58,10 @@ struct TestCase {
   llvm::Expected<SmallVector<size_t>>
   findOutputs(const Signature &signature) const;
 
-  /// The path of the `desc.json`, and the folder that its files are relative to.
-  std::string path;
-  std::string folder;
+  /// Where the case is described, and the folder that its files are relative
+  /// to.
+  std::string path = "the command line";
+  std::string folder = ".";
   std::string graphFile;
   TensorFiles inputs;
   TensorFiles outputs;

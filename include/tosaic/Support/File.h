@@ -40,8 +40,9 @@ StringRef dropByteOrderMark(StringRef text);
 /// sees it. Strings in double quotes and `//` comments do not count.
 llvm::Error checkNesting(StringRef text);
 
-/// Parses JSON as people save it: with a byte-order mark, trailing commas, and
-/// bare words, such as keys and Python's `NaN`, which become strings.
+/// Parses JSON as people save it: with a byte-order mark, comments, trailing
+/// commas, and bare words, such as keys and Python's `NaN`, which become
+/// strings.
 llvm::Expected<llvm::json::Value> parseJSON(StringRef text);
 
 } // namespace mlir::tosaic

@@ -21,10 +21,6 @@ llvm::Expected<Tensor> parseTensorJSON(StringRef text);
 /// Reads a `.json` or a `.npy` file, with the type and shape that it declares.
 llvm::Expected<Tensor> readTensor(StringRef path);
 
-/// Whether two shapes are the same to a file, which may give a scalar the shape
-/// `[1]`.
-bool isSameShape(ArrayRef<int64_t> a, ArrayRef<int64_t> b);
-
 /// What to do with an integer that its tensor's type cannot hold.
 enum class Overflow : uint8_t { Refuse, Wrap };
 
@@ -43,6 +39,11 @@ llvm::Expected<Tensor> readTensor(StringRef path, const TensorSpec &spec,
 /// Writes `tensor` as a `.npy` file. The types that NumPy lacks are stored as
 /// the reference model stores them.
 llvm::Error writeNpy(StringRef path, const TensorRef &tensor);
+
+/// Writes each of `tensors` into `folder`, which is made if need be, as a
+/// `.npy` file named after its spec.
+llvm::Error writeTensors(StringRef folder, ArrayRef<TensorSpec> specs,
+                         ArrayRef<Tensor> tensors);
 
 } // namespace mlir::tosaic
 

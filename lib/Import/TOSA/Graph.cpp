@@ -19,7 +19,7 @@
 #include "tosaic/Serialization/Encoding.h"
 #include "tosaic/Support/Constant.h"
 #include "tosaic/Support/Limits.h"
-#include "tosaic/Support/TensorFile.h"
+
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/IR/SymbolTable.h"
@@ -530,23 +530,8 @@ static FailureOr<Extent> measure(const FileState &state, Record block,
   return extent;
 }
 
-/// A TOSA file has no open dimensions, so a given shape can only agree with it.
-static LogicalResult verifyInputShapes(func::FuncOp graph,
-                                       const ImportOptions &options) {
-  for (auto [position, type] : llvm::enumerate(graph.getArgumentTypes())) {
-    StringRef name = graph.getArgAttrOfType<StringAttr>(position, kNameAttr);
-    ArrayRef<int64_t> shape = cast<RankedTensorType>(type).getShape();
-    const SmallVector<int64_t> *given = options.findInputShape(name, position);
-    if (given && !isSameShape(*given, shape))
-      return emitError(graph.getLoc())
-             << "input '" << name << "' is given the shape [" << *given
-             << "], but has the shape [" << shape << "]";
-  }
-  return success();
-}
-
 OwningOpRef<ModuleOp> tosaic::importTosaGraph(const GraphFile &file,
-                                              const ImportOptions &options,
+                                              StringRef entry,
                                               Location fileLoc) {
   MLIRContext *context = fileLoc.getContext();
   context->loadDialect<TosaicDialect, func::FuncDialect>();
@@ -566,9 +551,9 @@ OwningOpRef<ModuleOp> tosaic::importTosaGraph(const GraphFile &file,
       return nullptr;
     }
   }
-  StringRef name = options.entry.empty() ? "main" : StringRef(options.entry);
+  StringRef name = entry.empty() ? "main" : entry;
   Record main = state.blocks.lookup(name);
-  if (!main && options.entry.empty() && !blocks.empty())
+  if (!main && entry.empty() && !blocks.empty())
     main = blocks.front();
   if (!main) {
     emitError(fileLoc) << "the graph has no block '" << name << "'";
@@ -585,7 +570,6 @@ OwningOpRef<ModuleOp> tosaic::importTosaGraph(const GraphFile &file,
                                         body.back().getOperandTypes()));
   graph.setAllArgAttrs(importer.describeBoundary("inputs"));
   graph.setAllResultAttrs(importer.describeBoundary("outputs"));
-  if (failed(verifyInputShapes(graph, options)))
-    return nullptr;
+  
   return module;
 }

@@ -8,7 +8,7 @@
 #ifndef TOSAIC_LIB_IMPORT_TOSA_GRAPH_H
 #define TOSAIC_LIB_IMPORT_TOSA_GRAPH_H
 
-#include "tosaic/Import/ImportOptions.h"
+
 #include "tosaic/Serialization/GraphFile.h"
 
 #include "mlir/IR/BuiltinOps.h"
@@ -16,11 +16,11 @@
 
 namespace mlir::tosaic {
 
-/// Builds a module, not yet verified, from the entry block. Without a
+/// Builds a module, not yet verified, from the block called `entry`. Without a
 /// name that is `main`, or else the first. Returns null after an error at
 /// `fileLoc`.
 OwningOpRef<ModuleOp> importTosaGraph(const GraphFile &file,
-                                      const ImportOptions &options,
+                                      StringRef entry,
                                       Location fileLoc);
 
 } // namespace mlir::tosaic

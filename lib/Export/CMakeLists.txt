@@ -1,0 +1,7 @@
+add_tosaic_library(TosaicExport
+  TosaFile.cpp
+
+  LINK_LIBS
+  TosaicDialect
+  TosaicSerialization
+)

@@ -1,0 +1,91 @@
+//===- tosaic-translate.cpp - Converts models -----------------------------===//
+//
+// Part of Tosaic, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Common/Options.h"
+
+#include "tosaic/Dialect/Passes.h"
+#include "tosaic/Export/TosaFile.h"
+#include "tosaic/Import/Diagnostics.h"
+#include "tosaic/Import/Import.h"
+#include "tosaic/Support/Error.h"
+#include "tosaic/Support/File.h"
+#include "tosaic/Upstream/Convert.h"
+
+#include "mlir/Pass/PassManager.h"
+#include "llvm/Support/InitLLVM.h"
+
+using namespace mlir;
+using namespace mlir::tosaic;
+namespace cl = llvm::cl;
+
+namespace {
+enum class Format : uint8_t { Tosaic, Tosa, TosaMLIR };
+
+struct Options {
+  cl::opt<std::string> model{cl::Positional, cl::desc("<model>"), cl::Required};
+  cl::opt<std::string> output{"o", cl::desc("The file to write"),
+                              cl::value_desc("file"), cl::init("-")};
+  cl::opt<Format> format{
+      "to", cl::desc("The format to write"), cl::init(Format::Tosaic),
+      cl::values(
+          clEnumValN(Format::Tosaic, "tosaic", "The tosaic dialect (default)"),
+          clEnumValN(Format::Tosa, "tosa", "A TOSA 1.0 flatbuffer"),
+          clEnumValN(Format::TosaMLIR, "tosa-mlir", "MLIR's tosa dialect"))};
+  cl::opt<bool> constantsAfter{
+      "constants-after",
+      cl::desc("Store constants after the flatbuffer, as one over 2 GiB must")};
+  CompilerOptions compiler;
+};
+} // namespace
+
+/// Checks the rules that no op can check alone, and changes nothing.
+static llvm::Error validate(ModuleOp module, const PipelineOptions &options) {
+  PassManager pm(module.getContext());
+  pm.addPass(createValidatePass(
+      {options.level, llvm::to_vector_of<std::string>(options.profiles),
+       llvm::to_vector_of<std::string>(options.extensions)}));
+  return captureErrors(*module.getContext(), [&] { return pm.run(module); });
+}
+
+static llvm::Error translate(const Options &options) {
+  if (options.compiler.getListing())
+    return makeError("--emit is an option of tosa-run; use --to");
+  if (options.constantsAfter && options.format != Format::Tosa)
+    return makeError("--constants-after needs --to tosa");
+  auto variants = options.compiler.getCompileOptions();
+  if (!variants)
+    return variants.takeError();
+  std::unique_ptr<MLIRContext> context = createContext();
+  auto imported = options.compiler.import(options.model, *context);
+  if (!imported)
+    return imported.takeError();
+  ModuleOp module = **imported;
+  if (llvm::Error error = validate(module, variants->front().pipeline))
+    return error;
+
+  if (options.format == Format::TosaMLIR) {
+    module->removeAttr(kTosaVersionAttr);
+    convertToTosa(module);
+  }
+  return writeFile(options.output, [&](raw_ostream &os) {
+    if (options.format == Format::Tosa)
+      exportTosaFile(module, os,
+                     options.constantsAfter ? ConstantPlacement::After
+                                            : ConstantPlacement::Inside);
+    else
+      module.print(os);
+  });
+}
+
+int main(int argc, char **argv) {
+  llvm::InitLLVM init(argc, argv);
+  resetOptions();
+  Options options;
+  if (!parseOptions(argc, argv, "Converts a model to another format\n"))
+    return static_cast<int>(Status::Failure);
+  return finish(translate(options));
+}
