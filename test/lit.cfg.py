@@ -6,6 +6,7 @@ import shlex
 from pathlib import Path
 
 import lit.formats
+from lit.TestRunner import SubstituteCaptures
 
 source_dir = Path(config.tosaic_source_dir)
 binary_dir = Path(config.tosaic_binary_dir)
@@ -44,7 +45,7 @@ config.substitutions += [
     # CPU, with every buffer set against a guard page.
     (
         r"%run_on_each_cpu (.*)",
-        " && ".join(rf"tosa-run {cpu} --guard-pages \1" for cpu in CPUS),
+        SubstituteCaptures(" && ".join(rf"tosa-run {cpu} --guard-pages \1" for cpu in CPUS)),
     ),
     ("%python", shlex.quote(config.python_executable)),
     ("%examples", shlex.quote(str(source_dir / "examples"))),
