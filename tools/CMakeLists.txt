@@ -1,4 +1,5 @@
 add_subdirectory(Common)
 add_subdirectory(tosa-run)
+add_subdirectory(tosaic-compile)
 add_subdirectory(tosaic-opt)
 add_subdirectory(tosaic-translate)

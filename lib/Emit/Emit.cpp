@@ -39,9 +39,7 @@ static void definePackedCall(llvm::Function *callee, StringRef name) {
   for (unsigned i : llvm::seq<unsigned>(callee->arg_size()))
     arguments.push_back(builder.CreateLoad(
         pointer, builder.CreateConstGEP1_32(pointer, function->getArg(0), i)));
-  llvm::Value *status = builder.CreateCall(callee, arguments);
-  builder.CreateRet(status->getType()->isVoidTy() ? builder.getInt32(0)
-                                                  : status);
+  builder.CreateRet(builder.CreateCall(callee, arguments));
 }
 
 static std::unique_ptr<llvm::MemoryBuffer>

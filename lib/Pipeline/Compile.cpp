@@ -133,6 +133,22 @@ llvm::Expected<Model> tosaic::compile(ModuleOp module,
                      options.runtime);
 }
 
+llvm::Error tosaic::compileToFiles(ModuleOp module,
+                                   ArrayRef<CompileOptions> variants,
+                                   StringRef path,
+                                   const StandaloneOptions &options) {
+  SmallVector<OwningOpRef<ModuleOp>> owners;
+  SmallVector<ModuleOp> lowered;
+  Signature signature;
+  for (const CompileOptions &variant : variants) {
+    lowered.push_back(*owners.emplace_back(module.clone()));
+    if (llvm::Error error =
+            lower(lowered.back(), Stage::LLVM, variant).moveInto(signature))
+      return error;
+  }
+  return writeStandalone(lowered, signature, path, options);
+}
+
 llvm::Error tosaic::print(ModuleOp module, Listing listing,
                           const CompileOptions &options, raw_ostream &os) {
   Stage last = std::min(static_cast<Stage>(listing), Stage::LLVM);

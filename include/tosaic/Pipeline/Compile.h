@@ -14,6 +14,7 @@
 #define TOSAIC_PIPELINE_COMPILE_H
 
 #include "tosaic/Codegen/Target.h"
+#include "tosaic/Emit/Standalone.h"
 #include "tosaic/Pipeline/Pipeline.h"
 #include "tosaic/Runtime/Model.h"
 
@@ -47,6 +48,11 @@ llvm::Expected<Program> compileToProgram(ModuleOp module,
 
 /// Compiles and loads `module`, whose context must outlive the model.
 llvm::Expected<Model> compile(ModuleOp module, const CompileOptions &options);
+
+/// Compiles a copy of `module` for each of `variants`, which differ only in
+/// their CPU, and writes them out as `writeStandalone` does.
+llvm::Error compileToFiles(ModuleOp module, ArrayRef<CompileOptions> variants,
+                           StringRef path, const StandaloneOptions &options);
 
 /// The forms that a graph can be printed in: the IR after each stage, in the
 /// order of `Stage`, and then what LLVM makes of it.

@@ -1,0 +1,287 @@
+//===- Standalone.cpp - An object and a header to deploy ------------------===//
+//
+// Part of Tosaic, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "tosaic/Emit/Standalone.h"
+
+#include "Backend.h"
+#include "CPUSelector.h"
+#include "Header.h"
+
+#include "tosaic/Support/Error.h"
+#include "tosaic/Support/File.h"
+
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/Linker/Linker.h"
+#include "llvm/Support/FileUtilities.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/Process.h"
+#include "llvm/Support/Program.h"
+#include "llvm/Target/TargetMachine.h"
+#include "llvm/TargetParser/Host.h"
+
+using namespace mlir;
+using namespace mlir::tosaic;
+namespace fs = llvm::sys::fs;
+
+namespace {
+/// Gathers the code for each CPU in one module, behind the public functions.
+class ObjectBuilder {
+public:
+  explicit ObjectBuilder(StringRef name) : name(name), module(name, context) {}
+
+  llvm::Error addVariant(ModuleOp lowered, bool isOneOfSeveral);
+  llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>> build(bool branchTargets);
+
+  /// Describes the public functions.
+  const EntryInfo &getEntry() const { return entry; }
+  const llvm::Triple &getTriple() const { return targets.front().getTriple(); }
+
+private:
+  struct Variant {
+    llvm::Function *run;
+    llvm::Function *reset;
+    /// The number of checks in the variants before this one.
+    size_t firstCheck;
+  };
+
+  void defineWeights(Translation &graph);
+  void definePublicFunction(StringRef suffix, unsigned numArguments,
+                            llvm::Function *Variant::*callee);
+
+  StringRef name;
+  llvm::LLVMContext context;
+  llvm::Module module;
+  SmallVector<Target, 1> targets;
+  SmallVector<Variant> variants;
+  llvm::Function *selector = nullptr;
+  EntryInfo entry;
+  /// LLVM uniques constants, so equal weights have the same key.
+  DenseMap<llvm::Constant *, std::string> weightSymbols;
+};
+} // namespace
+
+/// Points the weights of `graph` at definitions in our module, which the
+/// variants share where they pack alike.
+void ObjectBuilder::defineWeights(Translation &graph) {
+  for (const Weights &weights : graph.weights.entries) {
+    llvm::Constant *data = llvm::ConstantDataArray::get(context, weights.bytes);
+    std::string &symbol = weightSymbols[data];
+    if (symbol.empty()) {
+      symbol = llvm::formatv("tosaic.weights.{0}", weightSymbols.size());
+      auto *global = new llvm::GlobalVariable(
+          module, data->getType(), /*isConstant=*/true,
+          llvm::GlobalValue::ExternalLinkage, data, symbol);
+      global->setAlignment(llvm::Align(kBufferAlignment));
+    }
+    llvm::GlobalVariable *old = graph.module->getNamedGlobal(weights.symbol);
+    old->replaceAllUsesWith(
+        graph.module->getOrInsertGlobal(symbol, data->getType()));
+    old->eraseFromParent();
+  }
+}
+
+llvm::Error ObjectBuilder::addVariant(ModuleOp lowered, bool isOneOfSeveral) {
+  llvm::Expected<Translation> graph = translate(lowered, context);
+  if (!graph)
+    return graph.takeError();
+  if (isOneOfSeveral)
+    keepDetectableFeatures(*graph->module, graph->target);
+  optimize(*graph->module, *graph->target.createMachine());
+  module.setTargetTriple(graph->module->getTargetTriple());
+  module.setDataLayout(graph->module->getDataLayout());
+  defineWeights(*graph);
+
+  // These names tell a profiler which model and CPU a kernel is for.
+  std::string prefix = llvm::formatv("{0}.{1}.", name, targets.size());
+  for (llvm::Function &function : *graph->module)
+    if (!function.isDeclaration())
+      function.setName(prefix + function.getName());
+  // The linker takes only what is external, or used by something that is.
+  auto expose = [](llvm::Function *function) {
+    if (!function)
+      return std::string();
+    function->setLinkage(llvm::GlobalValue::ExternalLinkage);
+    return function->getName().str();
+  };
+  std::string run = expose(graph->entry), reset = expose(graph->reset);
+  if (llvm::Linker::linkModules(module, std::move(graph->module)))
+    return makeError("cannot link the code for {0}", graph->target.getCPU());
+
+  variants.push_back({module.getFunction(run), module.getFunction(reset),
+                      entry.checks.size()});
+  targets.push_back(std::move(graph->target));
+  EntryInfo &info = graph->info;
+  info.arenaBytes = std::max(info.arenaBytes, entry.arenaBytes);
+  info.checks.insert(info.checks.begin(), entry.checks.begin(),
+                     entry.checks.end());
+  entry = std::move(info);
+  return llvm::Error::success();
+}
+
+/// Defines a function that calls the chosen variant's `callee`, with nulls for
+/// the arguments after its own.
+void ObjectBuilder::definePublicFunction(StringRef suffix,
+                                         unsigned numArguments,
+                                         llvm::Function *Variant::*callee) {
+  llvm::IRBuilder<> builder(context);
+  llvm::PointerType *pointer = builder.getPtrTy();
+  auto *function = llvm::Function::Create(
+      llvm::FunctionType::get(builder.getInt32Ty(),
+                              SmallVector<llvm::Type *>(numArguments, pointer),
+                              false),
+      llvm::GlobalValue::ExternalLinkage, name + suffix, module);
+  SmallVector<llvm::Value *> arguments(
+      llvm::make_pointer_range(function->args()));
+  arguments.resize((variants.front().*callee)->arg_size(),
+                   llvm::ConstantPointerNull::get(pointer));
+
+  auto addBlock = [&] {
+    return llvm::BasicBlock::Create(context, "", function);
+  };
+  builder.SetInsertPoint(addBlock());
+  llvm::Value *choice = builder.getInt32(0);
+  if (selector)
+    choice = builder.CreateCall(selector);
+  llvm::SwitchInst *dispatch = builder.CreateSwitch(choice, addBlock());
+  builder.SetInsertPoint(dispatch->getDefaultDest());
+  builder.CreateRet(builder.getInt32(kUnsupportedCPUStatus));
+
+  for (auto [index, variant] : llvm::enumerate(variants)) {
+    builder.SetInsertPoint(addBlock());
+    dispatch->addCase(builder.getInt32(index), builder.GetInsertBlock());
+    llvm::Value *status = builder.CreateCall(variant.*callee, arguments);
+    llvm::Value *failure =
+        builder.CreateAdd(status, builder.getInt32(variant.firstCheck));
+    builder.CreateRet(
+        builder.CreateSelect(builder.CreateIsNull(status), status, failure));
+  }
+}
+
+llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>>
+ObjectBuilder::build(bool branchTargets) {
+  if (branchTargets && !getTriple().isAArch64())
+    return makeError("BTI is a feature of AArch64, not of {0}",
+                     getTriple().getArchName());
+  for (llvm::GlobalValue &value : module.global_values())
+    if (!value.isDeclaration())
+      value.setLinkage(llvm::GlobalValue::InternalLinkage);
+
+  // What runs before the choice of a CPU must run on any.
+  Target target = targets.front();
+  if (targets.size() > 1) {
+    if (llvm::Error error =
+            defineCPUSelector(module, targets).moveInto(selector))
+      return error;
+    TargetOptions baseline;
+    baseline.triple = getTriple().str();
+    target = llvm::cantFail(Target::get(baseline));
+  }
+
+  unsigned numArguments = variants.front().run->arg_size();
+  if (entry.isParallel) {
+    definePublicFunction(kRunParallelSuffix, numArguments, &Variant::run);
+    numArguments -= 2;
+  }
+  definePublicFunction(kRunSuffix, numArguments, &Variant::run);
+  if (entry.hasVariables)
+    definePublicFunction(kResetSuffix, 1, &Variant::reset);
+
+  for (llvm::Function &function : module) {
+    function.setDoesNotThrow();
+    if (branchTargets)
+      function.addFnAttr("branch-target-enforcement");
+  }
+  if (branchTargets)
+    module.addModuleFlag(llvm::Module::Min, "branch-target-enforcement", 1);
+  return generateCode(module, *target.createMachine(),
+                      llvm::CodeGenFileType::ObjectFile);
+}
+
+/// Links `object` into a shared library with a C compiler, and returns that.
+static llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>>
+linkShared(const llvm::MemoryBuffer &object, const llvm::Triple &triple,
+           std::string linker) {
+  if (linker.empty()) {
+    if (!triple.isOSLinux() || triple.isAndroid())
+      return makeError("a shared library for {0} needs a linker to be named",
+                       triple.str());
+    llvm::Triple host(llvm::sys::getProcessTriple());
+    linker = triple.getArch() == host.getArch()
+                 ? "cc"
+                 : (triple.getArchName() + "-linux-gnu-gcc").str();
+  }
+  llvm::ErrorOr<std::string> program = llvm::sys::findProgramByName(linker);
+  if (!program)
+    return makeError("cannot find the linker '{0}'", linker);
+
+  SmallString<128> input, output;
+  std::error_code code = fs::createTemporaryFile("tosaic", "o", input);
+  llvm::FileRemover removeInput(input);
+  if (!code)
+    code = fs::createTemporaryFile("tosaic", "so", output);
+  llvm::FileRemover removeOutput(output);
+  if (code)
+    return makeError("cannot create a temporary file: {0}", code.message());
+  if (llvm::Error error =
+          writeFile(input, [&](raw_ostream &os) { os << object.getBuffer(); }))
+    return error;
+  if (llvm::sys::ExecuteAndWait(
+          *program, {*program, "-shared", input, "-o", output}) != 0)
+    return makeError("the linker '{0}' failed", linker);
+  return readFile(output);
+}
+
+/// Writes every file under a temporary name before it replaces any, so that an
+/// object and its header always belong together.
+static llvm::Error
+writeTogether(ArrayRef<std::pair<std::string, StringRef>> files) {
+  SmallVector<SmallString<128>> drafts(files.size());
+  std::vector<llvm::FileRemover> removers(files.size());
+  for (auto [file, draft, remover] : llvm::zip(files, drafts, removers)) {
+    if (fs::is_directory(file.first))
+      return makeError("{0}: is a folder", file.first);
+    draft =
+        file.first +
+        llvm::formatv(".{0}.tmp", llvm::sys::Process::GetRandomNumber()).str();
+    remover.setFile(draft);
+    if (llvm::Error error =
+            writeFile(draft, [&](raw_ostream &os) { os << file.second; }))
+      return error;
+  }
+  for (auto [file, draft] : llvm::zip(files, drafts))
+    if (std::error_code code = fs::rename(draft, file.first))
+      return makeError("{0}: {1}", file.first, code.message());
+  return llvm::Error::success();
+}
+
+llvm::Error tosaic::writeStandalone(ArrayRef<ModuleOp> variants,
+                                    const Signature &signature, StringRef path,
+                                    const StandaloneOptions &options) {
+  if (path.empty() || llvm::sys::path::is_separator(path.back()))
+    return makeError("the output is '{0}', must be like folder/name", path);
+  std::string name = getModelIdentifier(llvm::sys::path::filename(path));
+  ObjectBuilder builder(name);
+  for (ModuleOp variant : variants)
+    if (llvm::Error error = builder.addVariant(variant, variants.size() > 1))
+      return error;
+  auto code = builder.build(options.branchTargets);
+  if (code && options.shared)
+    code = linkShared(**code, builder.getTriple(), options.linker);
+  if (!code)
+    return code.takeError();
+
+  std::string header;
+  llvm::raw_string_ostream os(header);
+  printHeader(name, signature, builder.getEntry(), os);
+  StringRef folder = llvm::sys::path::parent_path(path);
+  if (!folder.empty())
+    if (std::error_code error = fs::create_directories(folder))
+      return makeError("{0}: {1}", folder, error.message());
+  return writeTogether(
+      {{(path + (options.shared ? ".so" : ".o")).str(), (*code)->getBuffer()},
+       {(path + ".h").str(), header}});
+}
