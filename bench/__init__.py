@@ -1,0 +1,1 @@
+"""Times Tosaic beside other runtimes. See docs/benchmarks.md."""
