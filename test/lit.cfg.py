@@ -6,7 +6,7 @@ import shlex
 from pathlib import Path
 
 import lit.formats
-from lit.TestRunner import SubstituteCaptures
+from lit.TestingConfig import SubstituteCaptures
 
 source_dir = Path(config.tosaic_source_dir)
 binary_dir = Path(config.tosaic_binary_dir)
