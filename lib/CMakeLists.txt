@@ -3,6 +3,7 @@
 add_subdirectory(Support)
 add_subdirectory(Serialization)
 add_subdirectory(Dialect)
+add_subdirectory(Transforms)
 add_subdirectory(Upstream)
 add_subdirectory(Import)
 add_subdirectory(Export)

@@ -10,6 +10,7 @@ add_tosaic_library(TosaicPipeline
   LINK_LIBS
   TosaicConversion
   TosaicDialect
+  TosaicTransforms
   TosaicImport
   TosaicRuntime
   TosaicUpstream

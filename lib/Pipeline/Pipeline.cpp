@@ -11,6 +11,7 @@
 #include "tosaic/Dialect/Passes.h"
 #include "tosaic/Emit/Passes.h"
 #include "tosaic/Pipeline/Passes.h"
+#include "tosaic/Transforms/Passes.h"
 #include "tosaic/Upstream/Passes.h"
 
 #include "mlir/Pass/PassManager.h"
@@ -27,6 +28,13 @@ static void buildTosaicStage(OpPassManager &pm,
                           llvm::to_vector(options.extensions)}));
   if (options.dumpIntermediates)
     pm.addPass(createExposeIntermediatesPass());
+  // The plain lowering keeps the graph as it is, to be the other side of
+  // differential tests.
+  if (options.lowering == Lowering::Tuned && !options.dumpIntermediates) {
+    pm.addPass(createSimplifyPass());
+    if (options.fold && !options.checked)
+      pm.addPass(createTabulatePass());
+  }
   if (options.fold)
     pm.addPass(createFoldConstantsPass({.checked = options.checked}));
 }

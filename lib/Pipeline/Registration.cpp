@@ -13,6 +13,7 @@
 #include "tosaic/Emit/Passes.h"
 #include "tosaic/Pipeline/Passes.h"
 #include "tosaic/Pipeline/Pipeline.h"
+#include "tosaic/Transforms/Passes.h"
 #include "tosaic/Upstream/Convert.h"
 #include "tosaic/Upstream/Passes.h"
 
@@ -31,6 +32,7 @@ void tosaic::registerDialects(DialectRegistry &registry) {
 
 void tosaic::registerPasses() {
   registerTosaicDialectPasses();
+  registerTosaicTransformsPasses();
   registerTosaicUpstreamPasses();
   registerConversionPasses();
   registerCodegenPasses();
