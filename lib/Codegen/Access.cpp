@@ -30,6 +30,16 @@ Access Access::get(AffineMap map, ShapedType type) {
   return access;
 }
 
+SmallVector<int64_t> tosaic::enumerateOffsets(ArrayRef<int64_t> sizes,
+                                              ArrayRef<int64_t> strides) {
+  SmallVector<int64_t> offsets = {0};
+  for (auto [size, stride] : llvm::zip(sizes, strides))
+    for (int64_t start : std::exchange(offsets, {}))
+      for (int64_t step : llvm::seq(size))
+        offsets.push_back(start + step * stride);
+  return offsets;
+}
+
 bool tosaic::isLinear(AffineMap map) {
   return llvm::none_of(map.getResults(), [](AffineExpr result) {
     return result

@@ -23,6 +23,11 @@ struct Access {
   SmallVector<int64_t> strides;
 };
 
+/// Returns `sum(strides[i] * loop[i])` for every step of loops of `sizes`, in
+/// row-major order.
+SmallVector<int64_t> enumerateOffsets(ArrayRef<int64_t> sizes,
+                                      ArrayRef<int64_t> strides);
+
 /// Whether each result of `map` is a constant plus multiples of dimensions.
 bool isLinear(AffineMap map);
 

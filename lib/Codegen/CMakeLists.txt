@@ -3,8 +3,10 @@ tosaic_tablegen(Codegen/Passes.td Passes.h.inc -gen-pass-decls)
 add_tosaic_library(TosaicCodegen
   Access.cpp
   CPUModel.cpp
+  Generics.cpp
   Pipelines.cpp
   Target.cpp
+  Tiling.cpp
   VectorBuilder.cpp
   Buffers/AssignBuffers.cpp
   Buffers/Bufferizer.cpp
@@ -15,6 +17,18 @@ add_tosaic_library(TosaicCodegen
   LLVM/KernelsToLLVM.cpp
   LLVM/ReturnStatus.cpp
   LLVM/SelectInstructions.cpp
+  Select/Contraction.cpp
+  Select/FuseElementwise.cpp
+  Select/InputEncoding.cpp
+  Select/Packing.cpp
+  Select/SelectKernels.cpp
+  Select/ZeroPoints.cpp
+  Vector/Accumulators.cpp
+  Vector/Body.cpp
+  Vector/ContractKernel.cpp
+  Vector/GenericKernel.cpp
+  Vector/KernelBuilder.cpp
+  Vector/Vectorize.cpp
 
   LINK_LIBS
   TosaicConversion

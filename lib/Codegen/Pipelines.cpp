@@ -24,22 +24,34 @@
 
 using namespace mlir;
 
-namespace mlir::tosaic::generated {
+namespace mlir::tosaic::codegen {
 #define GEN_PASS_REGISTRATION
 #include "tosaic/Codegen/Passes.h.inc"
-} // namespace mlir::tosaic::generated
+} // namespace mlir::tosaic::codegen
 
 void tosaic::buildLinalgToVectorPipeline(OpPassManager &pm, Lowering lowering,
                                          unsigned threads) {
   bool isTuned = lowering == Lowering::Tuned;
+  if (isTuned) {
+    // Selection adds conversions and corrections for fusion to absorb.
+    OpPassManager &graphs = pm.nest<func::FuncOp>();
+    graphs.addPass(createSelectKernelsPass({.threads = threads}));
+    graphs.addPass(createFuseElementwisePass());
+    graphs.addPass(createCSEPass());
+  }
   pm.addPass(createAssignBuffersPass({.inPlace = isTuned}));
-  pm.addPass(createOutlineKernelsPass({.fuse = false, .threads = 1}));
+  pm.addPass(createOutlineKernelsPass(
+      {.fuse = isTuned, .threads = isTuned ? threads : 1}));
 
+  // Only now is it known which buffers stay within a kernel.
   OpPassManager &functions = pm.nest<func::FuncOp>();
   functions.addPass(createPlanArenaPass());
-  // The plain lowering, and whatever the vectoriser does not understand.
-  functions.addPass(createConvertLinalgToLoopsPass());
-  functions.addPass(createLowerAffinePass());
+  if (isTuned) {
+    functions.addPass(createVectorizePass());
+  } else {
+    functions.addPass(createConvertLinalgToLoopsPass());
+    functions.addPass(createLowerAffinePass());
+  }
   functions.addPass(createCSEPass());
 }
 
@@ -53,7 +65,7 @@ void tosaic::buildVectorToLLVMPipeline(OpPassManager &pm) {
   pm.addPass(createReconcileUnrealizedCastsPass());
 }
 
-void tosaic::registerCodegenPasses() { generated::registerAttachTargetPass(); }
+void tosaic::registerCodegenPasses() { codegen::registerPasses(); }
 
 void tosaic::registerCodegenDependencies(DialectRegistry &registry) {
   registry.insert<arith::ArithDialect, cf::ControlFlowDialect, cpu::CPUDialect,

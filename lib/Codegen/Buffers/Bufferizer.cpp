@@ -9,6 +9,7 @@
 
 #include "Access.h"
 #include "Buffers/Placement.h"
+#include "Generics.h"
 #include "tosaic/CPU/CPUOps.h"
 #include "tosaic/Codegen/Passes.h"
 
@@ -147,15 +148,8 @@ Place Bufferizer::getVariable(SymbolRefAttr name, Value tensor) {
 void Bufferizer::copy(const Place &from, const Place &to) {
   if (from == to)
     return;
-  unsigned rank = to.type.getRank();
-  AffineMap identity = b.getMultiDimIdentityMap(rank);
   Value source = view(from);
-  linalg::GenericOp::create(
-      b, source, view(to), ArrayRef{identity, identity},
-      SmallVector<utils::IteratorType>(rank, utils::IteratorType::parallel),
-      [](OpBuilder &body, Location loc, ValueRange elements) {
-        linalg::YieldOp::create(body, loc, elements.front());
-      });
+  createCopy(b, b.getLoc(), source, view(to));
 }
 
 void Bufferizer::copy(ValueRange from, ValueRange to) {

@@ -165,7 +165,7 @@ void Placer::offer(Value tensor, Place place, Operation *user) {
   if (place.isDense())
     place = place.reshape(cast<ShapedType>(tensor.getType()));
   if (inPlace && computesResults(tensor.getDefiningOp()) &&
-      suitsUsers(tensor, place))
+      !isOnlyInitialValue(tensor) && suitsUsers(tensor, place))
     places.try_emplace(tensor, place);
 }
 

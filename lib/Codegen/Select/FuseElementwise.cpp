@@ -1,0 +1,115 @@
+//===- FuseElementwise.cpp - Merges chains of elementwise operations ------===//
+//
+// Part of Tosaic, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "tosaic/CPU/CPUOps.h"
+#include "tosaic/Codegen/Passes.h"
+
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/Linalg/Transforms/Transforms.h"
+#include "mlir/Dialect/Utils/IndexingUtils.h"
+
+namespace mlir::tosaic {
+#define GEN_PASS_DEF_FUSEELEMENTWISEPASS
+#include "tosaic/Codegen/Passes.h.inc"
+} // namespace mlir::tosaic
+
+using namespace mlir;
+using namespace mlir::tosaic;
+
+/// Larger bodies gain nothing, and would make fusion take quadratic time.
+static constexpr size_t kMaxBodySize = 256;
+static constexpr size_t kMaxOperands = 24;
+
+/// Whether `op` can run on the accumulators of a contraction.
+static bool followsContraction(linalg::GenericOp op) {
+  return llvm::any_of(op.getInputs(), [](Value input) {
+    return input.getDefiningOp<cpu::ContractOp>() && input.hasOneUse();
+  });
+}
+
+static bool shouldFuse(OpOperand *input) {
+  auto consumer = cast<linalg::GenericOp>(input->getOwner());
+  auto producer = input->get().getDefiningOp<linalg::GenericOp>();
+  if (!producer || !producer->hasOneUse() ||
+      producer->getBlock() != consumer->getBlock() ||
+      !linalg::areElementwiseOpsFusable(input))
+    return false;
+  if (producer.getBody()->getOperations().size() +
+              consumer.getBody()->getOperations().size() >
+          kMaxBodySize ||
+      producer->getNumOperands() + consumer->getNumOperands() > kMaxOperands)
+    return false;
+
+  // A consumer that reads only part would skip the producer's checks.
+  if (computeProduct(consumer.getStaticLoopRanges()) !=
+      computeProduct(producer.getStaticLoopRanges()))
+    return false;
+  if (consumer.getNumReductionLoops() == 0)
+    return !followsContraction(producer) || !followsContraction(consumer);
+
+  // An input of the producer must take over bounding the reduction's loops.
+  return !followsContraction(producer) &&
+         consumer.getMatchingIndexingMap(input).isPermutation() &&
+         llvm::any_of(producer.getDpsInputOperands(), [&](OpOperand *operand) {
+           return producer.getMatchingIndexingMap(operand).isPermutation();
+         });
+}
+
+static linalg::GenericOp simplifyOperands(RewriterBase &rewriter,
+                                          linalg::GenericOp op) {
+  rewriter.setInsertionPoint(op);
+  // An operation that only checks its inputs keeps its unused result.
+  return linalg::deduplicateOperandsAndRemoveDeadResults(
+             rewriter, op,
+             /*removeOutputs=*/!op->use_empty())
+      .value_or(op);
+}
+
+/// Fuses into `op` every producer that it should take, and theirs in turn.
+static void fuseProducers(RewriterBase &rewriter, linalg::GenericOp op) {
+  while (true) {
+    op = simplifyOperands(rewriter, op);
+    SmallVector<OpOperand *> inputs =
+        llvm::filter_to_vector(op.getDpsInputOperands(), shouldFuse);
+    if (inputs.empty())
+      return;
+    // The latest first: if two follow contractions, the other has long been
+    // done.
+    OpOperand *input =
+        *llvm::max_element(inputs, [](OpOperand *a, OpOperand *b) {
+          return a->get().getDefiningOp()->isBeforeInBlock(
+              b->get().getDefiningOp());
+        });
+    Operation *producer = input->get().getDefiningOp();
+    Location loc = rewriter.getFusedLoc({producer->getLoc(), op.getLoc()});
+    rewriter.setInsertionPoint(op);
+    FailureOr<linalg::ElementwiseOpFusionResult> fusion =
+        linalg::fuseElementwiseOps(rewriter, input);
+    if (failed(fusion))
+      return;
+
+    auto fused = cast<linalg::GenericOp>(fusion->fusedOp);
+    fused->setLoc(loc);
+    rewriter.replaceOp(op, fused.getResults().take_back(op.getNumResults()));
+    rewriter.eraseOp(producer);
+    op = fused;
+  }
+}
+
+namespace {
+struct FuseElementwisePass
+    : tosaic::impl::FuseElementwisePassBase<FuseElementwisePass> {
+  void runOnOperation() override {
+    SmallVector<linalg::GenericOp> ops;
+    getOperation().walk([&](linalg::GenericOp op) { ops.push_back(op); });
+    // Producers come first, so each chain is whole before it meets another.
+    IRRewriter rewriter(&getContext());
+    for (linalg::GenericOp op : ops)
+      fuseProducers(rewriter, op);
+  }
+};
+} // namespace

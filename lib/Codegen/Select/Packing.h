@@ -1,0 +1,57 @@
+//===- Packing.h - Lays weights out as a kernel reads them ------*- C++ -*-===//
+//
+// Part of Tosaic, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef TOSAIC_LIB_CODEGEN_SELECT_PACKING_H
+#define TOSAIC_LIB_CODEGEN_SELECT_PACKING_H
+
+#include "Select/Contraction.h"
+
+namespace mlir::tosaic {
+
+/// The layout that `tosaic_cpu.contract` describes.
+struct Packing {
+  /// The loops whose weights are laid out one after another.
+  struct Loop {
+    int64_t size;
+    int64_t stride;
+  };
+
+  /// Describes the weights of `contraction`, whose last `runLoops` loops must
+  /// step through them as one.
+  Packing(const Contraction &contraction, unsigned runLoops);
+
+  /// [batch..., channel block, window..., group, lane, element]
+  SmallVector<int64_t> getShape() const;
+
+  /// The number of dots that each sum takes.
+  int64_t getNumSteps() const;
+
+  int64_t offset;
+  SmallVector<Loop> batch;
+  Loop channel;
+  SmallVector<Loop> window;
+  Loop run = {1, 0};
+
+  int64_t groupSize = 1;
+  int64_t channelTile = 1;
+  int64_t paddedChannels = 1;
+  Type elementType;
+  /// Subtracted from each weight.
+  int64_t zeroPoint = 0;
+};
+
+/// Packs weights that are known now.
+Value packConstant(ImplicitLocOpBuilder &b, const Packing &packing,
+                   ElementsAttr weights);
+
+/// Packs weights at run time.
+Value packTensor(ImplicitLocOpBuilder &b, const Packing &packing,
+                 Value weights);
+
+} // namespace mlir::tosaic
+
+#endif // TOSAIC_LIB_CODEGEN_SELECT_PACKING_H

@@ -1,0 +1,193 @@
+//===- SelectKernels.cpp - Chooses the kernel of each contraction ---------===//
+//
+// Part of Tosaic, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Select/InputEncoding.h"
+#include "Select/Packing.h"
+#include "Select/ZeroPoints.h"
+#include "Tiling.h"
+#include "tosaic/Codegen/Passes.h"
+#include "tosaic/Support/Constant.h"
+
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/Utils/IndexingUtils.h"
+#include "mlir/IR/Iterators.h"
+
+namespace mlir::tosaic {
+#define GEN_PASS_DEF_SELECTKERNELSPASS
+#include "tosaic/Codegen/Passes.h.inc"
+} // namespace mlir::tosaic
+
+using namespace mlir;
+using namespace mlir::tosaic;
+
+using cpu::DotForm;
+
+/// Whether the weights of `c` are bytes still, less their zero point.
+static bool weightsFitBytes(const Contraction &c) {
+  if (c.weightZp == 0)
+    return true;
+  ElementsAttr attr = c.getConstantWeights();
+  if (!attr)
+    return false;
+  Constant weights(attr);
+  return llvm::all_of(llvm::seq(weights.getNumElements()), [&](int64_t i) {
+    return llvm::isInt<8>(weights.getInt(i) - c.weightZp);
+  });
+}
+
+/// Returns how many of the last loops of `c` run through both operands as one,
+/// element by element in the input.
+static unsigned countRunLoops(const Contraction &c) {
+  Access input = c.getInputAccess(), weights = c.getWeightAccess();
+  unsigned count = 0;
+  int64_t length = 1;
+  for (size_t loop = c.sizes.size(); loop-- > c.numParallel; ++count) {
+    if (input.strides[loop] != length ||
+        weights.strides[loop] != weights.strides.back() * length)
+      break;
+    length *= c.sizes[loop];
+  }
+  return count;
+}
+
+static ContractionShape getShape(const Contraction &c, DotForm form,
+                                 Type accumulator, int64_t steps) {
+  auto loops = getPixelLoops(c.getResultShape().drop_back(), c.getBatchLoops());
+  auto getSize = [&](int loop) { return loop < 0 ? 1 : c.sizes[loop]; };
+  return {form,
+          accumulator,
+          c.isDepthwise(),
+          getSize(loops[0]),
+          getSize(loops[1]),
+          c.sizes[c.getChannelLoop()],
+          steps};
+}
+
+static DotForm chooseForm(const Contraction &c, const CPUModel &model,
+                          bool fitsBytes) {
+  if (!c.sumType.isInteger(32))
+    return DotForm::Float;
+  // A zero point that stays in the weights costs a sum of each window, which a
+  // depthwise kernel could not share between channels.
+  if (!model.byteForm || !getElementTypeOrSelf(c.input).isInteger(8) ||
+      !getElementTypeOrSelf(c.weights).isInteger(8) ||
+      (c.isDepthwise() && !fitsBytes))
+    return model.wordForm;
+
+  // The matrix form needs two pixels and two channels, and a run that does not
+  // leave most of a group empty.
+  ContractionShape shape = getShape(c, *model.byteForm, c.sumType, 0);
+  int64_t run = computeProduct(c.getWindow().take_back(countRunLoops(c)));
+  return model.hasMatrixForm && !c.isDepthwise() && shape.columns > 1 &&
+                 shape.channels > 1 && run >= 8 &&
+                 llvm::alignTo(run, 8) < 2 * llvm::alignTo(run, 4)
+             ? DotForm::ByteMatrix
+             : *model.byteForm;
+}
+
+/// Returns the type in which a kernel of `form` reads its input, or null to
+/// read it as it is.
+static Type getInputEncoding(const Contraction &c, DotForm form,
+                             Type accumulator) {
+  Type stored = getElementTypeOrSelf(c.input);
+  Type word = IntegerType::get(stored.getContext(), 16);
+  if (form == DotForm::UnsignedByteQuad)
+    return stored;
+  // An input that is broadcast from memory must be widened there.
+  Type needed = form == DotForm::Float                          ? accumulator
+                : form == DotForm::WordPair && !c.isDepthwise() ? word
+                                                                : stored;
+  return needed == stored ? nullptr : needed;
+}
+
+static Value createContract(ImplicitLocOpBuilder &b, Contraction c,
+                            const CPUModel &model, InputEncoder &encoder) {
+  bool fitsBytes = weightsFitBytes(c);
+  DotForm form = chooseForm(c, model, fitsBytes);
+  int64_t groupSize = cpu::getGroupSize(form);
+  // Doubles hold 48-bit sums exactly, and multiply faster than wide integers.
+  Type accumulator = c.sumType.isInteger(64) ? b.getF64Type() : c.sumType;
+
+  // A depthwise group goes down the window, so that pixels side by side share
+  // it.
+  unsigned runLoops = countRunLoops(c);
+  if (c.isDepthwise()) {
+    runLoops = groupSize > 1 && !c.getWindow().empty() ? 1 : 0;
+    auto order = llvm::to_vector(llvm::seq<unsigned>(c.getWindow().size()));
+    std::ranges::rotate(order, order.begin() + runLoops);
+    c.arrangeWindow(order);
+  }
+
+  Packing packing(c, runLoops);
+  packing.groupSize = groupSize;
+  packing.elementType = form == DotForm::Float ? Type(b.getF32Type())
+                        : groupSize <= 2       ? b.getI16Type()
+                                               : b.getI8Type();
+  packing.zeroPoint = fitsBytes || groupSize <= 2 ? c.weightZp : 0;
+  packing.channelTile =
+      chooseRegisterTile(model,
+                         getShape(c, form, accumulator, packing.getNumSteps()))
+          .channels;
+  packing.paddedChannels =
+      padChannels(packing.channelTile, model.getLanes(form, accumulator));
+  ElementsAttr constant = c.getConstantWeights();
+  Value weights = constant ? packConstant(b, packing, constant)
+                           : packTensor(b, packing, c.weights);
+
+  bool isUnsigned = form == DotForm::UnsignedByteQuad;
+  if (Type encoding = getInputEncoding(c, form, accumulator))
+    c.input = encoder.encode(c.input, encoding);
+  c.inputZp += isUnsigned ? 128 : 0;
+
+  Value init = tensor::EmptyOp::create(b, c.getResultShape(), accumulator);
+  Value sums = cpu::ContractOp::create(
+                   b, init.getType(), c.input, weights,
+                   /*scratch=*/Value(), init, form, c.getWindow(), c.inputMap,
+                   c.getBatchLoops(), runLoops, packing.channelTile,
+                   /*winograd=*/IntegerAttr())
+                   .getResult();
+  return correctForZeroPoints(b, c, sums, packing.zeroPoint, isUnsigned);
+}
+
+/// Erases the operations of `graph` that nothing uses any more.
+static void eraseDeadOps(func::FuncOp graph) {
+  graph.walk<WalkOrder::PostOrder, ReverseIterator>([](Operation *op) {
+    if (isOpTriviallyDead(op))
+      op->erase();
+  });
+}
+
+namespace {
+struct SelectKernelsPass
+    : tosaic::impl::SelectKernelsPassBase<SelectKernelsPass> {
+  using Base::Base;
+
+  void runOnOperation() override {
+    func::FuncOp graph = getOperation();
+    eraseDeadOps(graph);
+    SmallVector<linalg::GenericOp> reductions;
+    graph.walk([&](linalg::GenericOp op) {
+      if (op.getNumReductionLoops() > 0)
+        reductions.push_back(op);
+    });
+    FailureOr<Target> target = Target::lookup(graph);
+    if (failed(target))
+      return signalPassFailure();
+
+    InputEncoder encoder;
+    for (linalg::GenericOp op : reductions) {
+      if (std::optional<Contraction> contraction = Contraction::match(op)) {
+        ImplicitLocOpBuilder b(op.getLoc(), op);
+        op.getResult(0).replaceAllUsesWith(
+            createContract(b, *contraction, CPUModel::get(*target), encoder));
+      }
+    }
+    eraseDeadOps(graph);
+    encoder.redirectOtherUsers();
+  }
+};
+} // namespace

@@ -1,0 +1,125 @@
+//===- Tiling.cpp - Chooses the register tile of a contraction ------------===//
+//
+// Part of Tosaic, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Tiling.h"
+
+using namespace mlir;
+using namespace mlir::tosaic;
+
+using llvm::divideCeilSigned;
+
+/// Independent sums that keep two multipliers of four cycles busy.
+static constexpr int64_t kMinAccumulators = 8;
+/// The cost of entering and leaving a tile.
+static constexpr int64_t kTileOverhead = 12;
+
+int64_t tosaic::padChannels(int64_t channels, int64_t lanes) {
+  return static_cast<int64_t>(channels < lanes
+                                  ? llvm::PowerOf2Ceil(channels)
+                                  : llvm::alignTo(channels, lanes));
+}
+
+std::array<int, 2> tosaic::getPixelLoops(ArrayRef<int64_t> sizes,
+                                         ArrayRef<int64_t> batchLoops) {
+  std::array<int, 2> loops = {-1, -1};
+  for (auto [loop, size] : llvm::enumerate(sizes))
+    if (size > 1 && !llvm::is_contained(batchLoops, loop))
+      loops = {loops[1], static_cast<int>(loop)};
+  return loops;
+}
+
+/// Returns the cost of one tile, or nothing if it does not fit the registers.
+static std::optional<double> getTileCost(const CPUModel &model,
+                                         const ContractionShape &shape,
+                                         const RegisterTile &tile) {
+  int64_t lanes = model.getLanes(shape.form, shape.accumulator);
+  int64_t padded = padChannels(tile.channels, lanes);
+  int64_t inputs = divideCeilSigned(tile.rows * tile.columns,
+                                    std::max<int64_t>(lanes / padded, 1));
+  int64_t weights = divideCeilSigned(padded, lanes);
+  int64_t sums = inputs * weights * CPUModel::getRegistersPerDot(shape.form);
+  int64_t group = cpu::getGroupSize(shape.form);
+  if (shape.form == cpu::DotForm::ByteMatrix) {
+    inputs = divideCeilSigned(inputs, 2);
+    weights *= 2;
+    sums = inputs * weights;
+  }
+  bool isFloat = isa<FloatType>(shape.accumulator);
+  auto finish = static_cast<double>(sums * (isFloat ? 2 : 6) + kTileOverhead);
+  auto steps = static_cast<double>(shape.steps);
+
+  if (shape.isDepthwise) {
+    if (sums > model.numRegisters / 2)
+      return std::nullopt;
+    // Neighbours in a row share their inputs. Each row of the window costs a
+    // load however few bytes it brings, and each register a shuffle.
+    int64_t loads =
+        divideCeilSigned(padded * (isFloat ? 4 : 1), model.vectorBytes);
+    int64_t perInput = loads * group + (isFloat ? 0 : weights);
+    return finish +
+           steps * static_cast<double>(std::max(sums, kMinAccumulators)) +
+           steps * static_cast<double>(weights) / 2 +
+           steps * static_cast<double>((inputs + 2 * tile.rows) * perInput) / 6;
+  }
+
+  // By lane, every pixel's inputs stay in a register while weights stream past.
+  // Otherwise the fewer of the two stay.
+  int64_t operands = model.multipliesByLane
+                         ? inputs * (group == 8 ? 2 : 1) + 3
+                         : std::min(inputs, weights) + (group == 2 ? 2 : 1);
+  if (sums + operands > model.numRegisters)
+    return std::nullopt;
+
+  // Weights that outgrow a cache arrive more slowly.
+  int64_t blockBytes = shape.steps * weights * model.vectorBytes;
+  int64_t streaming = blockBytes > model.l2Bytes / 2   ? 10
+                      : blockBytes > model.l1Bytes / 2 ? 4
+                                                       : 1;
+  double loads = static_cast<double>(weights) +
+                 static_cast<double>(inputs) / (model.multipliesByLane ? 4 : 1);
+  auto dots = static_cast<double>(
+      std::max({sums, kMinAccumulators, weights * streaming}));
+  return finish + steps * (std::max(dots, loads) + 0.15 * loads + 0.25);
+}
+
+RegisterTile tosaic::chooseRegisterTile(const CPUModel &model,
+                                        const ContractionShape &shape,
+                                        std::optional<int64_t> channelTile) {
+  int64_t lanes = model.getLanes(shape.form, shape.accumulator);
+  int64_t limit = model.numRegisters;
+  SmallVector<int64_t> widths;
+  if (channelTile)
+    widths.push_back(*channelTile);
+  else
+    for (int64_t dots = 1;
+         dots <= std::min(divideCeilSigned(shape.channels, lanes), limit / 2);
+         ++dots)
+      if (!shape.isDepthwise || llvm::is_contained({1, 2, 4}, dots))
+        widths.push_back(std::min(dots * lanes, shape.channels));
+
+  RegisterTile best{1, 1, widths.front(), std::numeric_limits<double>::max()};
+  for (int64_t channels : widths) {
+    for (int64_t rows = 1; rows <= std::min(shape.rows, limit); ++rows) {
+      for (int64_t columns = 1; columns <= std::min(shape.columns, limit);
+           ++columns) {
+        RegisterTile tile{rows, columns, channels, 0};
+        std::optional<double> cost = getTileCost(model, shape, tile);
+        if (!cost || rows * columns > limit)
+          break;
+        // Of equal tiles, prefer the one along a row.
+        tile.cost =
+            (*cost + static_cast<double>(rows)) *
+            static_cast<double>(divideCeilSigned(shape.rows, rows) *
+                                divideCeilSigned(shape.columns, columns) *
+                                divideCeilSigned(shape.channels, channels));
+        if (tile.cost < best.cost)
+          best = tile;
+      }
+    }
+  }
+  return best;
+}

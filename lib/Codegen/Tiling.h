@@ -1,0 +1,54 @@
+//===- Tiling.h - Chooses the register tile of a contraction ----*- C++ -*-===//
+//
+// Part of Tosaic, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef TOSAIC_LIB_CODEGEN_TILING_H
+#define TOSAIC_LIB_CODEGEN_TILING_H
+
+#include "CPUModel.h"
+
+namespace mlir::tosaic {
+
+/// What decides how a contraction is best tiled.
+struct ContractionShape {
+  cpu::DotForm form;
+  Type accumulator;
+  bool isDepthwise;
+  /// The two innermost loops over pixels that share their weights.
+  int64_t rows;
+  int64_t columns;
+  int64_t channels;
+  /// The dots that each accumulator takes.
+  int64_t steps;
+};
+
+/// The outputs that a kernel keeps in registers while it sums.
+struct RegisterTile {
+  int64_t rows;
+  int64_t columns;
+  int64_t channels;
+  /// An estimate of the whole contraction's time, in multiply instructions.
+  double cost;
+};
+
+/// Returns `channels` rounded up to whole dots of `lanes`, or to a power of two
+/// if several pixels can share a dot.
+int64_t padChannels(int64_t channels, int64_t lanes);
+
+/// Returns the cheapest tile that fits the registers, among those that have
+/// `channelTile` channels if that is given.
+RegisterTile chooseRegisterTile(const CPUModel &model,
+                                const ContractionShape &shape,
+                                std::optional<int64_t> channelTile = {});
+
+/// Returns the two innermost of `loops` that have more than one step, outer
+/// first. A missing one is -1.
+std::array<int, 2> getPixelLoops(ArrayRef<int64_t> sizes,
+                                 ArrayRef<int64_t> batchLoops);
+
+} // namespace mlir::tosaic
+
+#endif // TOSAIC_LIB_CODEGEN_TILING_H

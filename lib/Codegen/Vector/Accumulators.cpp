@@ -1,0 +1,276 @@
+//===- Accumulators.cpp - The register tile of a contraction --------------===//
+//
+// Part of Tosaic, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Vector/Accumulators.h"
+
+#include "Tiling.h"
+
+#include "mlir/Dialect/Utils/IndexingUtils.h"
+
+#include <map>
+
+using namespace mlir;
+using namespace mlir::tosaic;
+
+using llvm::divideCeilSigned;
+
+/// Up to this many taps of a depthwise window are unrolled, so that
+/// neighbouring pixels share their loads.
+static constexpr int64_t kMaxUnrolledTaps = 16;
+
+Accumulators::Accumulators(KernelBuilder &b, cpu::DotForm form, Type element,
+                           ArrayRef<int64_t> pixels, int64_t channels)
+    : b(b), form(form), element(element), pixels(pixels), channels(channels),
+      groupSize(cpu::getGroupSize(form)),
+      lanes(b.getModel().getLanes(form, element)),
+      paddedChannels(padChannels(channels, lanes)) {
+  operandType = form == cpu::DotForm::Float ? element
+                : groupSize <= 2            ? b.getI16Type()
+                                            : b.getI8Type();
+  channelsPerDot =
+      form == cpu::DotForm::ByteMatrix ? 2 : std::min(lanes, paddedChannels);
+  pixelsPerDot = lanes / channelsPerDot;
+  numRows = divideCeilSigned(std::ssize(pixels), pixelsPerDot);
+  numColumns = paddedChannels / channelsPerDot;
+}
+
+std::pair<int64_t, int64_t> Accumulators::locate(int64_t pixel,
+                                                 int64_t channel) const {
+  return {pixel / pixelsPerDot * numColumns + channel / channelsPerDot,
+          pixel % pixelsPerDot * channelsPerDot + channel % channelsPerDot};
+}
+
+int64_t Accumulators::getPixel(int64_t row, int64_t i) const {
+  return pixels[std::min(row * pixelsPerDot + i, std::ssize(pixels) - 1)];
+}
+
+void Accumulators::start(Value bias) {
+  bias = b.broadcast(bias ? bias : b.constant(element, 0), channels);
+  Values row;
+  for (int64_t column : llvm::seq(numColumns))
+    row.push_back(b.shuffle(bias, lanes, [&](int64_t lane) {
+      return std::min(column * channelsPerDot + lane % channelsPerDot,
+                      channels - 1);
+    }));
+  sums.clear();
+  for (int64_t i = 0; i < numRows; ++i)
+    llvm::append_range(sums, row);
+}
+
+Value Accumulators::get(int64_t firstPixel, int64_t numPixels,
+                        int64_t firstChannel, int64_t numChannels) {
+  llvm::SetVector<int64_t> used;
+  SmallVector<int64_t> picks;
+  for (int64_t pixel : llvm::seq(firstPixel, firstPixel + numPixels)) {
+    for (int64_t channel :
+         llvm::seq(firstChannel, firstChannel + numChannels)) {
+      auto [sum, lane] = locate(pixel, channel);
+      used.insert(sum);
+      picks.push_back((llvm::find(used, sum) - used.begin()) * lanes + lane);
+    }
+  }
+  Value all =
+      b.concat(llvm::map_to_vector(used, [&](int64_t i) { return sums[i]; }));
+  return b.shuffle(all, std::ssize(picks),
+                   [&](int64_t lane) { return picks[lane]; });
+}
+
+Value Accumulators::loadWeights(Value weights, Offset step, int64_t column) {
+  int64_t count = channelsPerDot * groupSize;
+  Value loaded =
+      b.convert(b.loadRun(weights, step + column * count, count), operandType);
+  if (form == cpu::DotForm::ByteMatrix)
+    return loaded;
+  return b.shuffle(loaded, lanes * groupSize,
+                   [&](int64_t lane) { return lane % count; });
+}
+
+void Accumulators::multiply(Value &sum, Value input, Value weights) {
+  sum = cpu::DotOp::create(b, sum.getType(), form, sum, input, weights);
+}
+
+/// Loads inputs as a vector with one lane a group.
+Value Accumulators::loadGroups(Value input, Offset start, int64_t length) {
+  Value loaded = b.convert(b.loadRun(input, start, length), operandType);
+  if (groupSize == 1)
+    return loaded;
+  // The weights beyond a short run are zero, so any input will do.
+  if (length < groupSize)
+    loaded = b.shuffle(loaded, groupSize, [&](int64_t lane) {
+      return std::min(lane, length - 1);
+    });
+  return b.bitcast(
+      loaded,
+      b.getIntegerType(groupSize * operandType.getIntOrFloatBitWidth()));
+}
+
+Values Accumulators::addRun(ValueRange before, const TileOperands &at,
+                            int64_t length) {
+  Values after(before);
+  int64_t numGroups = divideCeilSigned(length, groupSize);
+  int64_t groupsPerDot = form == cpu::DotForm::ByteMatrix ? 2 : lanes;
+
+  // Operands are loaded where they are first used, which keeps few alive.
+  Values runs(numRows);
+  auto getInput = [&](int64_t row, int64_t group) {
+    if (!runs[row])
+      runs[row] =
+          b.concat(llvm::map_to_vector(llvm::seq(pixelsPerDot), [&](int64_t i) {
+            return loadGroups(at.input, at.inputStart + getPixel(row, i),
+                              length);
+          }));
+    Value repeated = b.shuffle(runs[row], groupsPerDot, [&](int64_t lane) {
+      return lane * pixelsPerDot / groupsPerDot * numGroups + group;
+    });
+    return b.bitcast(repeated, operandType);
+  };
+
+  bool streamsWeights = b.getModel().multipliesByLane || numRows < numColumns;
+  for (int64_t group : llvm::seq(numGroups)) {
+    Values inputs(numRows), weights(numColumns);
+    for (int64_t i : llvm::seq(numRows * numColumns)) {
+      int64_t row = streamsWeights ? i % numRows : i / numColumns;
+      int64_t column = streamsWeights ? i / numRows : i % numColumns;
+      if (!weights[column])
+        weights[column] = loadWeights(
+            at.weights, at.weightStart + group * paddedChannels * groupSize,
+            column);
+      if (!inputs[row])
+        inputs[row] = getInput(row, group);
+      multiply(after[row * numColumns + column], inputs[row], weights[column]);
+    }
+  }
+  return after;
+}
+
+/// Returns `operands` at `indices` of `window`, whose innermost loop passes
+/// `weightsPerStep` weights a step.
+static TileOperands advance(KernelBuilder &b, TileOperands operands,
+                            ArrayRef<WindowLoop> window,
+                            ArrayRef<Offset> indices, int64_t weightsPerStep) {
+  SmallVector<int64_t> strides(window.size());
+  for (auto [loop, stride] : llvm::reverse(llvm::zip_equal(window, strides)))
+    stride = std::exchange(weightsPerStep, weightsPerStep * loop.size);
+  operands.weightStart = b.add(operands.weightStart, b.dot(indices, strides));
+  for (auto [loop, index] : llvm::zip(window, indices))
+    operands.inputStart =
+        b.add(operands.inputStart, b.scale(index, loop.stride));
+  return operands;
+}
+
+static SmallVector<int64_t> getSizes(ArrayRef<WindowLoop> window) {
+  return llvm::map_to_vector(window, [](WindowLoop loop) { return loop.size; });
+}
+
+void Accumulators::addDense(const TileOperands &operands,
+                            ArrayRef<WindowLoop> window, int64_t runLength) {
+  // A multiply by lane takes several groups from one load.
+  int64_t stride = b.getModel().multipliesByLane
+                       ? b.getModel().vectorBytes / getElementBytes(operandType)
+                       : groupSize;
+  int64_t runWeights =
+      paddedChannels *
+      static_cast<int64_t>(llvm::alignTo(runLength, groupSize));
+
+  auto addWholeRun = [&](ArrayRef<Offset> indices, ValueRange carried) {
+    TileOperands start = advance(b, operands, window, indices, runWeights);
+    Values current(carried);
+    int64_t done = 0;
+    for (int64_t length = stride; length >= groupSize; length /= 2) {
+      WindowLoop loop{(runLength - done) / length, length};
+      if (loop.size == 0)
+        continue;
+      TileOperands from = advance(b, start, {{1, 1}}, {done}, paddedChannels);
+      current =
+          b.loops(loop.size, current, [&](ArrayRef<Offset> step, ValueRange s) {
+            return addRun(s,
+                          advance(b, from, loop, step, length * paddedChannels),
+                          length);
+          });
+      done += loop.size * length;
+    }
+    if (done == runLength)
+      return current;
+    int64_t length = std::min(runLength, groupSize);
+    start.inputStart = start.inputStart + (runLength - length);
+    start.weightStart = start.weightStart + done * paddedChannels;
+    return addRun(current, start, length);
+  };
+  sums = b.loops(getSizes(window), sums, addWholeRun);
+}
+
+void Accumulators::addDepthwise(const TileOperands &operands,
+                                ArrayRef<WindowLoop> window, WindowLoop run) {
+  int64_t stepWeights = paddedChannels * groupSize;
+  SmallVector<WindowLoop> loops(window);
+  loops.push_back({divideCeilSigned(run.size, groupSize), 0});
+  SmallVector<int64_t> counts = getSizes(loops);
+
+  // The innermost loops are unrolled, as far as they are short.
+  SmallVector<int64_t> unrolled(counts.size(), 1);
+  for (auto [count, taps] : llvm::reverse(llvm::zip_equal(counts, unrolled))) {
+    if (computeProduct(unrolled) * count > kMaxUnrolledTaps)
+      break;
+    std::swap(count, taps);
+  }
+
+  sums =
+      b.loops(counts, sums, [&](ArrayRef<Offset> indices, ValueRange carried) {
+        TileOperands start = advance(b, operands, loops, indices, stepWeights);
+        auto getGroupStart = [&](Offset group) {
+          int64_t length = std::min(groupSize, run.size);
+          return b.scale(b.getTileStart(group, length, run.size), run.stride);
+        };
+        start.inputStart =
+            b.add(start.inputStart, getGroupStart(indices.back()));
+
+        // Visit the inputs in order, and give each to every sum that needs it.
+        struct Use {
+          int64_t row;
+          int64_t tap;
+        };
+        std::map<SmallVector<int64_t>, SmallVector<Use>> uses;
+        for (int64_t tap : llvm::seq(computeProduct(unrolled))) {
+          SmallVector<int64_t> position =
+              delinearize(tap, computeStrides(unrolled));
+          int64_t distance = getGroupStart(position.back()).constant;
+          for (auto [loop, index] : llvm::zip_equal(loops, position))
+            distance += index * loop.stride;
+          for (int64_t row : llvm::seq(numRows))
+            uses[llvm::map_to_vector(llvm::seq(pixelsPerDot), [&](int64_t i) {
+              return distance + getPixel(row, i);
+            })].push_back({row, tap});
+        }
+
+        Values after(carried), weights(computeProduct(unrolled) * numColumns);
+        for (const auto &[distances, users] : uses) {
+          SmallVector<int64_t> elements;
+          for (int64_t distance : distances)
+            for (int64_t channel : llvm::seq(paddedChannels))
+              for (int64_t i : llvm::seq(groupSize))
+                elements.push_back(distance + std::min(channel, channels - 1) +
+                                   std::min(i, run.size - 1) * run.stride);
+          Value input = b.convert(
+              b.broadcast(b.load(start.input, start.inputStart, elements),
+                          std::ssize(elements)),
+              operandType);
+          for (int64_t column : llvm::seq(numColumns)) {
+            Value part =
+                b.slice(input, column * lanes * groupSize, lanes * groupSize);
+            for (auto [row, tap] : users) {
+              Value &weight = weights[tap * numColumns + column];
+              if (!weight)
+                weight =
+                    loadWeights(start.weights,
+                                start.weightStart + tap * stepWeights, column);
+              multiply(after[row * numColumns + column], part, weight);
+            }
+          }
+        }
+        return after;
+      });
+}
