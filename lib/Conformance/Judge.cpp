@@ -96,7 +96,7 @@ static llvm::Error runGraph(const TestCase &test, MLIRContext &context,
     return makeError("{0}: nothing says what the outputs must be: it needs "
                      "ofm_name, and expected_result_file or compliance data",
                      test.path);
-  if (test.hasCompliance)
+  if (test.expectedFiles.empty())
     return judgeByCompliance(test, signature, *inputs,
                              llvm::map_to_vector(*positions, [&](size_t i) {
                                return &std::as_const((*outputs)[i]);

@@ -74,7 +74,7 @@ LogicalResult tosaic::detail::verifyTensorTypes(Operation *op) {
                            tensor.getShape());
     }
   }
-  if (!findTypeTable(op->getName().getStringRef()))
+  if (!hasTypeRows(op))
     return success();
   return matchTypeRow(op);
 }

@@ -103,6 +103,14 @@ private:
 };
 } // namespace
 
+bool tosaic::hasTypeRows(Operation *op) {
+  if (isa<ReshapeOp, SliceOp>(op) && op->hasAttr(kAnyTypeAttr) &&
+      getElementTypeOrSelf(op->getOperand(0)) ==
+          getElementTypeOrSelf(op->getResult(0)))
+    return false;
+  return findTypeTable(op->getName().getStringRef()) != nullptr;
+}
+
 FailureOr<const TypeRow *> tosaic::matchTypeRow(Operation *op) {
   const TypeTable &table = *findTypeTable(op->getName().getStringRef());
   Candidates rows(op, table);

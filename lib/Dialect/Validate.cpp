@@ -116,7 +116,7 @@ static bool checkConstants(Operation *op) {
 static Features getNeededFeatures(Operation *op) {
   if (isa<IfOp, WhileOp>(op))
     return Features::ControlFlow;
-  if (!findTypeTable(op->getName().getStringRef()))
+  if (!hasTypeRows(op))
     return Features::None;
   Features features = (*matchTypeRow(op))->features;
   if (auto rescale = dyn_cast<RescaleOp>(op)) {

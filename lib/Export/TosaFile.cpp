@@ -9,6 +9,7 @@
 
 #include "tosaic/Dialect/Ops.h"
 #include "tosaic/Dialect/Rules.h"
+#include "tosaic/Dialect/TypeRows.h"
 #include "tosaic/Serialization/Encoding.h"
 #include "tosaic/Serialization/GraphFile.h"
 #include "tosaic/Serialization/V1_generated.h"
@@ -389,6 +390,18 @@ static bool fitsInFlatbuffer(ModuleOp module) {
         size += getDataSize(elements);
   });
   return size < FLATBUFFERS_MAX_BUFFER_SIZE - reserve;
+}
+
+LogicalResult tosaic::verifyExportable(ModuleOp module) {
+  WalkResult result = module.walk([](Operation *op) -> WalkResult {
+    if (!op->hasAttr(kAnyTypeAttr))
+      return success();
+    return emitError(op->getLoc())
+           << describeOperator(op)
+           << ": TOSA 1.0 cannot express this operator on "
+           << getElementTypeOrSelf(op->getResult(0));
+  });
+  return failure(result.wasInterrupted());
 }
 
 void tosaic::exportTosaFile(ModuleOp module, raw_ostream &os,

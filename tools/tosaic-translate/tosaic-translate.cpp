@@ -67,6 +67,10 @@ static llvm::Error translate(const Options &options) {
   if (llvm::Error error = validate(module, variants->front().pipeline))
     return error;
 
+  if (options.format != Format::Tosaic)
+    if (llvm::Error error =
+            captureErrors(*context, [&] { return verifyExportable(module); }))
+      return error;
   if (options.format == Format::TosaMLIR) {
     module->removeAttr(kTosaVersionAttr);
     convertToTosa(module);

@@ -77,6 +77,13 @@ ArrayRef<TypeTable> getTypeTables();
 /// tensors of any type.
 const TypeTable *findTypeTable(StringRef opName);
 
+/// Frees a `reshape` or a `slice` from its type rows. Operators that 1.0
+/// dropped come to one of these on i4 or i48, for which 1.0 has none.
+constexpr StringLiteral kAnyTypeAttr = "tosaic.any_type";
+
+/// Whether `op` must match a row of a table.
+bool hasTypeRows(Operation *op);
+
 /// Returns the row that `op` matches, or reports the rule that it breaks. The
 /// op must have a table.
 FailureOr<const TypeRow *> matchTypeRow(Operation *op);

@@ -20,7 +20,10 @@ enum class ConstantPlacement : uint8_t {
   After,
 };
 
-/// Writes the valid model in `module` as a TOSA 1.0 flatbuffer.
+/// Checks that TOSA 1.0 can express the valid model in `module`.
+LogicalResult verifyExportable(ModuleOp module);
+
+/// Writes the exportable model in `module` as a TOSA 1.0 flatbuffer.
 ///
 /// TOSA has no 64-bit tensors, so a model's i64 inputs and outputs become i32.
 void exportTosaFile(ModuleOp module, raw_ostream &os,

@@ -20,7 +20,6 @@
 #include "tosaic/Support/Constant.h"
 #include "tosaic/Support/Limits.h"
 
-
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/IR/SymbolTable.h"
 #include "llvm/ADT/StringExtras.h"
@@ -278,6 +277,11 @@ LogicalResult BlockImporter::importDim(SourceOperator &op,
   RankedTensorType type = op.getOperandType();
   if (failed(verifyLegacyRules(op)))
     return failure();
+  if (llvm::is_contained({ElementType::I4, ElementType::I48},
+                         op.operandTypes.front()))
+    return op.emitError(Rule::WrongInputType)
+           << "the input is " << getName(op.operandTypes.front())
+           << ", must be neither i4 nor i48";
   if (axis < 0 || axis >= type.getRank())
     return op.emitError(axis < 0 ? Rule::AxisSmallerZero : Rule::AxisLargerRank)
            << "axis is " << axis << ", must be at least 0 and below "
@@ -570,6 +574,6 @@ OwningOpRef<ModuleOp> tosaic::importTosaGraph(const GraphFile &file,
                                         body.back().getOperandTypes()));
   graph.setAllArgAttrs(importer.describeBoundary("inputs"));
   graph.setAllResultAttrs(importer.describeBoundary("outputs"));
-  
+
   return module;
 }

@@ -13,8 +13,10 @@
 
 #include "Operator.h"
 
+#include "tosaic/Dialect/TypeRows.h"
 #include "tosaic/Support/Constant.h"
 
+#include "mlir/IR/Matchers.h"
 #include "llvm/ADT/StringSwitch.h"
 
 using namespace mlir;
@@ -37,6 +39,7 @@ private:
                            ElementType type);
   LogicalResult appendZeroPoint(StringRef name, ElementType type, Rule rule);
   LogicalResult appendInputAndOutputZeroPoints(StringRef input);
+  Value reshape(Location loc, Value value, ArrayRef<int64_t> shape);
   Value castTo(Value value, Type elementType);
   LogicalResult upgradeConvolution();
 
@@ -292,6 +295,22 @@ FailureOr<Operation *> Upgrade::buildRescale() {
 // Operators that changed
 //===----------------------------------------------------------------------===//
 
+/// Lets a reshape or a slice that an upgrade needs take the type that it has.
+static Operation *allowType(Operation *op) {
+  if (!findTypeRow(op->getName().getStringRef(),
+                   getElementTypeOrSelf(op->getResult(0))))
+    op->setAttr(kAnyTypeAttr, UnitAttr::get(op->getContext()));
+  return op;
+}
+
+Value Upgrade::reshape(Location loc, Value value, ArrayRef<int64_t> shape) {
+  DenseElementsAttr elements;
+  if (matchPattern(value, m_Constant(&elements)))
+    return ConstOp::create(builder, loc,
+                           elements.reshape(elements.getType().clone(shape)));
+  return allowType(ReshapeOp::create(builder, loc, value, shape))->getResult(0);
+}
+
 Value Upgrade::castTo(Value value, Type elementType) {
   return CastOp::create(
       builder, op.loc,
@@ -334,17 +353,15 @@ FailureOr<Operation *> Upgrade::buildFullyConnected() {
     return SmallVector<int64_t>{matrix[0], 1, 1, matrix[1]};
   };
   for (unsigned index : {0, 1})
-    op.operands[index] =
-        ReshapeOp::create(builder, op.fileLoc, op.operands[index],
-                          asImages(op.getOperandType(index).getShape()));
+    op.operands[index] = reshape(op.fileLoc, op.operands[index],
+                                 asImages(op.getOperandType(index).getShape()));
   op.name = "CONV2D";
   op.results.front().shape = asImages(shape);
   op.attributes.set("pad", builder.getDenseI64ArrayAttr({0, 0, 0, 0}));
   op.attributes.set("stride", builder.getDenseI64ArrayAttr({1, 1}));
   op.attributes.set("dilation", builder.getDenseI64ArrayAttr({1, 1}));
-  return ReshapeOp::create(builder, op.loc, op.create(builder)->getResult(0),
-                           shape)
-      .getOperation();
+  return reshape(op.loc, op.create(builder)->getResult(0), shape)
+      .getDefiningOp();
 }
 
 FailureOr<Operation *> Upgrade::buildTransposeConvolution() {
@@ -380,9 +397,8 @@ FailureOr<Operation *> Upgrade::buildTransposeConvolution() {
   Operation *convolution = op.create(builder);
   if (op.results.front().shape == size)
     return convolution;
-  return SliceOp::create(builder, op.loc, convolution->getResult(0), start,
-                         size)
-      .getOperation();
+  return allowType(
+      SliceOp::create(builder, op.loc, convolution->getResult(0), start, size));
 }
 
 /// Up to 0.41 any integer could be shifted by up to 31, as only i32 can now.
