@@ -55,24 +55,28 @@ static ValueRange getMovingOperands(Operation *op) {
   return operands;
 }
 
-/// Returns the op of type `Op` to move below `user`: the one on the input that
-/// is computed last, since `user` can be fused there. Constants are folded in
-/// any layout, and an input that is broadcast is cheaper to move than `user`.
+/// Returns the op of type `Op` to move below `user`. Only the input whose data
+/// is computed last is considered: `user` can be fused there, and two layouts
+/// never compete. Constants are folded in any layout, and an input that is
+/// broadcast is cheaper to move than `user`.
 template <typename Op>
 static Op findSinking(Simplifier &simplifier, Operation *user,
                       ValueRange operands) {
-  Op best;
+  Op found;
+  std::optional<unsigned> latest;
   for (Value operand : operands) {
-    auto op = operand.getDefiningOp<Op>();
-    if (!op || simplifier.isConstant(operand) ||
+    if (simplifier.isConstant(operand) ||
         (isa<ElementwiseOpInterface>(user) &&
          getShape(operand) != getShape(user->getResult(0))))
       continue;
-    if (!best || simplifier.getPosition(op.getInput1()) >
-                     simplifier.getPosition(best.getInput1()))
-      best = op;
+    auto op = operand.getDefiningOp<Op>();
+    unsigned position = simplifier.getPosition(op ? op.getInput1() : operand);
+    if (position > latest) {
+      found = op;
+      latest = position;
+    }
   }
-  return best;
+  return found;
 }
 
 //===----------------------------------------------------------------------===//
