@@ -68,11 +68,11 @@ def main() -> None:
     a = nodes(0, 9)
     ratio = np.tanh(a) / a
     terms = powers(a * a, 5)[:, 1:]
-    denominator = np.ones_like(a)
+    denominator: Array = np.ones_like(a)
     for _ in range(6):
         basis = np.hstack([terms, -ratio[:, None] * terms])
         fit = minimax(basis, ratio - 1, 1 / (ratio * denominator))
-        denominator = 1 + terms @ fit[4:]
+        denominator = np.asarray(1 + terms @ fit[4:], dtype=np.float64)
     show("tanh, numerator", fit[:4])
     show("tanh, denominator", fit[4:])
 

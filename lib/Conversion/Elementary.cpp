@@ -152,8 +152,8 @@ Scalar Elementary::erf(Scalar x) const {
 }
 
 Scalar Elementary::sinOfQuadrant(Scalar x, int quadrants) const {
-  // x = n pi/2 + r. In f64 this is accurate to an f32's last place for |x| up
-  // to about 2^28; past 2^51 the limit alone keeps the result within [-1, 1].
+  // x = n pi/2 + r. In f64 the error in r is below 2^-50 |x|. Past 2^51 the
+  // limit alone keeps the result within [-1, 1].
   Scalar turns = x.toF64() * (2 * std::numbers::inv_pi);
   Scalar rounded = turns + f64Rounder;
   Scalar rest = limitTo(turns - (rounded - f64Rounder), 0.5);

@@ -103,6 +103,15 @@ void tosaic::populateMathExpansionPatterns(RewritePatternSet &patterns,
   expand<math::SinOp>(patterns, [=](Operands x) { return f.sin(x[0]); });
   expand<math::CosOp>(patterns, [=](Operands x) { return f.cos(x[0]); });
 
+  // LLVM calls fmaxf for these wherever it can narrow them to f16, and Arm's
+  // instructions do not ignore a signalling NaN.
+  expand<arith::MaxNumFOp>(patterns, [](Operands x) {
+    return select((x[0] > x[1]) | isNaN(x[1]), x[0], x[1]);
+  });
+  expand<arith::MinNumFOp>(patterns, [](Operands x) {
+    return select((x[0] < x[1]) | isNaN(x[1]), x[0], x[1]);
+  });
+
   if (!features.roundingInstructions) {
     expand<math::RoundEvenOp>(
         patterns, [](Operands x) { return Elementary::roundEven(x[0]); });
