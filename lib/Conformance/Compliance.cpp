@@ -12,6 +12,7 @@
 
 #include "Judge.h"
 
+#include "tosaic/Serialization/GraphFile.h"
 #include "tosaic/Support/File.h"
 
 #include "llvm/ADT/ScopeExit.h"
@@ -47,6 +48,16 @@ static llvm::Error runTool(StringRef name, ArrayRef<std::string> arguments,
                    (*output)->getBuffer().trim());
 }
 
+static llvm::Error writeBinaryGraph(StringRef jsonPath, StringRef binaryPath) {
+  auto text = readFile(jsonPath);
+  if (!text)
+    return text.takeError();
+  llvm::Expected<GraphFile> graph = GraphFile::fromJSON((*text)->getBuffer());
+  if (!graph)
+    return graph.takeError();
+  return writeFile(binaryPath, [&](raw_ostream &os) { os << graph->getContents(); });
+}
+
 llvm::Error tosaic::judgeByCompliance(const TestCase &test,
                                       const Signature &signature,
                                       ArrayRef<Tensor> inputs,
@@ -59,11 +70,14 @@ llvm::Error tosaic::judgeByCompliance(const TestCase &test,
   auto inScratch = [&](const Twine &file) {
     return (scratch + "/" + file).str();
   };
-  auto getReferenceFile = [](size_t index) {
-    return "reference-" + std::to_string(index) + ".npy";
-  };
 
-  // The reference model reads only `.npy`, and writes where it is told to.
+  // The reference model is given binary files, which need no schema.
+  std::string graphFile = test.graphFile;
+  if (hasExtension(graphFile, ".json")) {
+    graphFile = inScratch("graph.tosa");
+    if (llvm::Error error = writeBinaryGraph(test.resolve(test.graphFile), graphFile))
+      return error;
+  }
   std::vector<std::string> inputFiles, referenceFiles;
   for (StringRef name : test.inputs.names) {
     inputFiles.push_back(
@@ -73,11 +87,11 @@ llvm::Error tosaic::judgeByCompliance(const TestCase &test,
       return error;
   }
   for (size_t index : llvm::seq(outputs.size()))
-    referenceFiles.push_back(getReferenceFile(index));
+    referenceFiles.push_back("reference-" + std::to_string(index) + ".npy");
   if (llvm::Error error =
           runTool("tosa_reference_model",
                   {"--test_desc", test.path, "--precise_mode=1",
-                   "--tosa_level=NONE", "--output_dir", std::string(scratch),
+                   "--tosa_level=NONE", "--tosa_file", graphFile, "--output_dir", std::string(scratch),
                    "--ifm_file", llvm::join(inputFiles, ","), "--ofm_file",
                    llvm::join(referenceFiles, ",")},
                   inScratch("log")))

@@ -116,6 +116,7 @@ llvm::Expected<std::string> tosaic::judgeCase(StringRef path,
   if (llvm::Error error = test->verify())
     return error;
 
+  test->applyLevel(options);
   bool breaksRule = test->expectedStatus == Status::BrokenRule;
   options.pipeline.checked |= test->expectedStatus == Status::Unpredictable;
   std::unique_ptr<MLIRContext> context = createContext();

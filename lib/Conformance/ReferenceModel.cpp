@@ -80,6 +80,7 @@ llvm::Error tosaic::runAsReferenceModel(const TestCase &test,
                                         const ReferenceModelOptions &options) {
   if (llvm::Error error = test.verify())
     return error;
+  test.applyLevel(compileOptions);
   compileOptions.pipeline.checked = true;
   compileOptions.pipeline.dumpIntermediates = options.dumpIntermediates;
   std::unique_ptr<MLIRContext> context = createContext();

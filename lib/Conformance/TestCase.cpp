@@ -52,6 +52,7 @@ static llvm::Error parse(const json::Value &value, TestCase &test) {
     test.expectedStatus = Status::BrokenRule;
 
   const json::Object &object = *value.getAsObject();
+  test.isForLevel8K = object.get("test_requirements") != nullptr;
   test.hasCompliance = findNested(object, "meta", "compliance") != nullptr;
   const json::Value *bounds =
       findNested(object, "test_requirements", "bounds_file_required");
@@ -134,6 +135,11 @@ TestCase::import(MLIRContext &context, ArrayRef<Tensor> stored) const {
   for (auto [name, tensor] : llvm::zip(inputs.names, stored))
     options.inputShapes[name].assign(tensor.getShape());
   return importModel(resolve(graphFile), context, options);
+}
+
+void TestCase::applyLevel(CompileOptions &options) const {
+  if (isForLevel8K && options.pipeline.level.empty())
+    options.pipeline.level = "8k";
 }
 
 llvm::Error TestCase::validate(MLIRContext &context,

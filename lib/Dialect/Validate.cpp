@@ -188,8 +188,9 @@ private:
   static constexpr int64_t maxNesting = 6;
   static constexpr int64_t maxListSize = 64;
 
-  bool atMost(const Twine &what, int64_t value, int64_t limit) const {
-    return Checks(op).that(value <= limit, Rule::LevelExceeded,
+  bool atMost(const Twine &what, int64_t value, int64_t limit,
+              Rule rule = Rule::LevelExceeded) const {
+    return Checks(op).that(value <= limit, rule,
                            what + " is " + Twine(value) + ", must be at most " +
                                Twine(limit) + " at level 8K");
   }
@@ -204,7 +205,9 @@ private:
   bool checkTensor(Type type) const {
     auto tensor = cast<RankedTensorType>(type);
     int64_t bytes = (tensor.getElementTypeBitWidth() + 7) / 8;
-    return atMost("a tensor's rank", tensor.getRank(), maxRank) &&
+    // The conformance tests count this one of a level's limits as an ERROR_IF.
+    return atMost("a tensor's rank", tensor.getRank(), maxRank,
+                  Rule::WrongRank) &&
            atMost("a tensor's size in bytes", tensor.getNumElements() * bytes,
                   maxBytes);
   }
@@ -352,7 +355,7 @@ struct ValidatePass : tosaic::impl::ValidatePassBase<ValidatePass> {
   LogicalResult validate(ModuleOp module) {
     Location loc = module.getLoc();
     bool is8K = StringRef(level).equals_insensitive("8k");
-    if (!is8K && !StringRef(level).equals_insensitive("none"))
+    if (!is8K && !level.empty() && !StringRef(level).equals_insensitive("none"))
       return emitError(loc)
              << "unknown level '" << level << "'; TOSA has 8k and none";
     FailureOr<Features> chosenProfiles =

@@ -288,12 +288,14 @@ void BlockWriter::writeOp(Operation *op) {
       .Case([&](RequireOp) {
         writeOperator("SELECT", {inputs[1], inputs[0], inputs[0]}, outputs);
       })
+      // The reference model knows variables only as the tensors of other
+      // operators.
       .Case([&](VariableReadOp read) {
-        writeOperator("VARIABLE_READ",
-                      {getVariable(op, read.getVariableAttr())}, outputs);
+        writeOperator("IDENTITY", {getVariable(op, read.getVariableAttr())},
+                      outputs);
       })
       .Case([&](VariableWriteOp write) {
-        writeOperator("VARIABLE_WRITE", inputs,
+        writeOperator("IDENTITY", inputs,
                       {getVariable(op, write.getVariableAttr())});
       })
       .Default([&](Operation *) {

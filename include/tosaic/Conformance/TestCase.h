@@ -46,6 +46,10 @@ struct TestCase {
   llvm::Expected<OwningOpRef<ModuleOp>> import(MLIRContext &context,
                                                ArrayRef<Tensor> stored) const;
 
+  /// Gives `options` the level that the case was made for, unless they have
+  /// one.
+  void applyLevel(CompileOptions &options) const;
+
   /// Checks the graph against every rule, and reads no input.
   llvm::Error validate(MLIRContext &context,
                        const CompileOptions &options) const;
@@ -70,6 +74,8 @@ struct TestCase {
   Status expectedStatus = Status::Valid;
   /// The files with the outputs' right values, if the case has them.
   std::vector<std::string> expectedFiles;
+  /// Whether the case is one of Arm's for 1.0, which are made for level 8K.
+  bool isForLevel8K = false;
   /// Whether the case has `compliance` data, for Arm's verifier to judge it by.
   bool hasCompliance = false;
   /// Whether that needs a second reference result, which bounds the error.

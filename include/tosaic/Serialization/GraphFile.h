@@ -37,6 +37,9 @@ public:
 
   TosaVersion getVersion() const { return version; }
 
+  /// Returns the binary form.
+  StringRef getContents() const { return buffer->getBuffer(); }
+
   /// Returns the blocks of all regions.
   SmallVector<Record, 0> getBlocks() const;
 
