@@ -1,3 +1,6 @@
+add_subdirectory(NNAPI)
+add_subdirectory(ONNX)
+
 add_tosaic_library(TosaicImport
   Diagnostics.cpp
   Import.cpp
@@ -8,6 +11,8 @@ add_tosaic_library(TosaicImport
 
   LINK_LIBS
   TosaicDialect
+  TosaicImportNNAPI
+  TosaicImportONNX
   TosaicSerialization
   TosaicUpstream
 )

@@ -10,6 +10,8 @@
 #include "TOSA/Graph.h"
 
 #include "tosaic/Import/Diagnostics.h"
+#include "tosaic/Import/NNAPI.h"
+#include "tosaic/Import/ONNX.h"
 #include "tosaic/Support/Error.h"
 #include "tosaic/Support/File.h"
 #include "tosaic/Upstream/Convert.h"
@@ -23,7 +25,7 @@ using namespace mlir;
 using namespace mlir::tosaic;
 
 namespace {
-enum class Format : uint8_t { TosaBinary, TosaJSON, MLIR };
+enum class Format : uint8_t { TosaBinary, TosaJSON, MLIR, ONNX, NNAPI };
 } // namespace
 
 /// The contents decide where they can, as a buffer in memory has no extension.
@@ -34,6 +36,10 @@ static Format findFormat(llvm::MemoryBufferRef buffer) {
     return Format::TosaBinary;
   if (isBytecode(buffer))
     return Format::MLIR;
+  if (isONNX(buffer))
+    return Format::ONNX;
+  if (isNNAPI(buffer))
+    return Format::NNAPI;
   if (hasExtension(name, ".json") ||
       (text.starts_with("{") && !text.starts_with("{-#")))
     return Format::TosaJSON;
@@ -95,6 +101,10 @@ importUnverified(std::unique_ptr<llvm::MemoryBuffer> buffer,
     return importTosa(GraphFile::fromJSON(buffer->getBuffer()), loc, options);
   case Format::MLIR:
     return importMLIR(std::move(buffer), loc, options);
+  case Format::ONNX:
+    return importONNX(*buffer, context, options);
+  case Format::NNAPI:
+    return importNNAPI(*buffer, context);
   }
   llvm_unreachable("unknown format");
 }

@@ -1,0 +1,192 @@
+//===- ONNX.cpp - ONNX models to tosaic IR --------------------------------===//
+//
+// Part of Tosaic, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "tosaic/Import/ONNX.h"
+
+#include "Scope.h"
+#include "tosaic/Support/Error.h"
+#include "tosaic/Support/File.h"
+#include "tosaic/Support/Limits.h"
+
+#include "mlir/IR/TypeUtilities.h"
+
+#include <google/protobuf/io/tokenizer.h>
+#include <google/protobuf/io/zero_copy_stream_impl_lite.h>
+#include <google/protobuf/text_format.h>
+
+#include <set>
+
+using namespace mlir;
+using namespace mlir::tosaic;
+using namespace mlir::tosaic::frontend;
+using namespace mlir::tosaic::frontend::onnx_import;
+namespace protobuf = google::protobuf;
+
+//===----------------------------------------------------------------------===//
+// Parsing
+//===----------------------------------------------------------------------===//
+
+/// The text form by its extension, or else by its first field.
+static bool isText(llvm::MemoryBufferRef buffer) {
+  for (StringRef extension : {".textproto", ".txtpb", ".pbtxt", ".prototxt"})
+    if (hasExtension(buffer.getBufferIdentifier(), extension))
+      return true;
+  StringRef text = dropByteOrderMark(buffer.getBuffer()).ltrim();
+  while (text.starts_with('#'))
+    text = text.split('\n').second.ltrim();
+  return text.starts_with("ir_version");
+}
+
+bool tosaic::isONNX(llvm::MemoryBufferRef buffer) {
+  // A binary model begins with the tag of `ir_version`, then its value. In a
+  // flatbuffer that begins with the same byte, a zero follows.
+  StringRef bytes = buffer.getBuffer();
+  return hasExtension(buffer.getBufferIdentifier(), ".onnx") ||
+         isText(buffer) ||
+         (bytes.size() > 1 && bytes[0] == '\x08' && bytes[1] != 0);
+}
+
+namespace {
+struct FirstError : protobuf::io::ErrorCollector {
+  void AddError(int line, int column, const std::string &text) override {
+    if (message.empty())
+      message = llvm::formatv("line {0}, column {1}: {2}", line + 1, column + 1,
+                              text);
+  }
+  std::string message;
+};
+} // namespace
+
+static llvm::Error parse(llvm::MemoryBufferRef buffer,
+                         onnx::ModelProto &model) {
+  StringRef bytes = dropByteOrderMark(buffer.getBuffer());
+  if (bytes.size() > INT_MAX)
+    return makeError("an ONNX file over 2 GiB must use external data");
+  // Each graph inside another is three messages deeper.
+  constexpr int maxDepth = limits::maxBracketNesting;
+  protobuf::io::ArrayInputStream stream(bytes.data(),
+                                        static_cast<int>(bytes.size()));
+  if (isText(buffer)) {
+    FirstError error;
+    protobuf::TextFormat::Parser parser;
+    parser.RecordErrorsTo(&error);
+    parser.SetRecursionLimit(maxDepth);
+    if (!parser.Parse(&stream, &model))
+      return makeError("{0}", error.message);
+  } else {
+    protobuf::io::CodedInputStream coded(&stream);
+    coded.SetRecursionLimit(maxDepth);
+    if (!model.ParseFromCodedStream(&coded) || !coded.ConsumedEntireMessage())
+      return makeError("the ONNX file is cut short, damaged, or nested more "
+                       "than {0} messages deep",
+                       maxDepth);
+  }
+  if (model.graph().output().empty())
+    return makeError("the ONNX model has no graph with outputs");
+  return llvm::Error::success();
+}
+
+//===----------------------------------------------------------------------===//
+// The main graph
+//===----------------------------------------------------------------------===//
+
+static void findUnsupported(const Repeated<onnx::NodeProto> &nodes,
+                            const Model &model, std::set<std::string> &names) {
+  for (const onnx::NodeProto &node : nodes) {
+    std::string name = getQualifiedName(node.domain(), node.op_type());
+    if (!model.findFunction(node) && !getOperators().contains(name))
+      names.insert(name);
+    for (const onnx::AttributeProto &attribute : node.attribute())
+      findUnsupported(attribute.g().node(), model, names);
+  }
+}
+
+/// Reports every unsupported operator at once.
+static void checkOperators(const onnx::ModelProto &proto, const Model &model) {
+  std::set<std::string> names;
+  findUnsupported(proto.graph().node(), model, names);
+  for (const onnx::FunctionProto &function : proto.functions())
+    findUnsupported(function.node(), model, names);
+  if (!names.empty())
+    model.builder.refuse("unsupported operators: {0}",
+                         llvm::iterator_range(names));
+}
+
+/// The inputs that the caller must give. Old models list their weights too.
+static SmallVector<const onnx::ValueInfoProto *>
+getInputs(const onnx::GraphProto &graph) {
+  llvm::StringSet<> initialized;
+  for (const onnx::TensorProto &tensor : graph.initializer())
+    initialized.insert(tensor.name());
+  SmallVector<const onnx::ValueInfoProto *> inputs;
+  for (const onnx::ValueInfoProto &input : graph.input())
+    if (!initialized.contains(input.name()))
+      inputs.push_back(&input);
+  return inputs;
+}
+
+/// Returns the shape of an input, whose open dimensions are fixed by `given`.
+static Shape getInputShape(GraphBuilder &builder,
+                           const onnx::TypeProto_Tensor &declared,
+                           const Shape *given) {
+  Shape shape;
+  SmallVector<std::string> labels;
+  for (const auto &dim : declared.shape().dim()) {
+    bool isFixed = dim.has_dim_value() && dim.dim_value() >= 0;
+    shape.push_back(isFixed ? dim.dim_value() : ShapedType::kDynamic);
+    labels.push_back(isFixed               ? std::to_string(shape.back())
+                     : dim.has_dim_param() ? dim.dim_param()
+                                           : "?");
+  }
+  if (!given && (!declared.has_shape() || ShapedType::isDynamicShape(shape)))
+    builder.refuse(
+        "has the shape [{0}]; fix its open dimensions with --input-shape",
+        declared.has_shape() ? llvm::join(labels, ", ") : "...");
+  if (given && declared.has_shape() &&
+      failed(verifyCompatibleShape(*given, shape)))
+    builder.refuse("has the shape [{0}], and cannot have the shape [{1}]",
+                   llvm::join(labels, ", "), llvm::iterator_range(*given));
+  return given ? *given : shape;
+}
+
+static void defineInputs(const onnx::GraphProto &graph,
+                         const ImportOptions &options, Scope &scope) {
+  GraphBuilder &builder = scope.getModel().builder;
+  for (auto [position, input] : llvm::enumerate(getInputs(graph))) {
+    builder.setSubject("input", input->name());
+    if (!input->type().has_tensor_type())
+      builder.refuse("only tensors are supported");
+    const onnx::TypeProto_Tensor &declared = input->type().tensor_type();
+
+    TensorSpec spec = {
+        input->name(), translateType(builder, declared.elem_type()),
+        getInputShape(builder, declared,
+                      options.findInputShape(input->name(), position))};
+    scope.define(spec.name, builder.addInput(spec));
+  }
+}
+
+OwningOpRef<ModuleOp> tosaic::importONNX(llvm::MemoryBufferRef buffer,
+                                         MLIRContext &context,
+                                         const ImportOptions &options) {
+  GraphBuilder builder(context, buffer.getBufferIdentifier());
+  auto proto = std::make_shared<onnx::ModelProto>();
+  if (llvm::Error error = parse(buffer, *proto)) {
+    builder.refuse("{0}", toString(std::move(error)));
+    return nullptr;
+  }
+
+  Model model(proto, buffer.getBufferIdentifier(), builder);
+  checkOperators(*proto, model);
+  Scope scope(model, getStandardOpset(builder, proto->opset_import(), 1));
+  const onnx::GraphProto &graph = proto->graph();
+  defineInputs(graph, options, scope);
+  for (auto [info, output] : llvm::zip(graph.output(), scope.evaluate(graph)))
+    builder.addOutput({info.name(), output.getType(), output.getShape()},
+                      output);
+  return builder.finish();
+}
