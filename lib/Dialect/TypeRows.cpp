@@ -115,17 +115,17 @@ FailureOr<const TypeRow *> tosaic::matchTypeRow(Operation *op) {
   const TypeTable &table = *findTypeTable(op->getName().getStringRef());
   Candidates rows(op, table);
 
-  // An operand that has the output's type, such as a bias, comes after the
-  // output, so that a wrong output is reported as such.
+  // An operand that only repeats the output's type, such as a bias or a zero
+  // point, comes after the output, so that a wrong output is reported as such.
+  size_t firstInput = llvm::find(table.operandColumns, 0) - table.operandColumns.begin();
   auto keepOperands = [&](bool likeOutput) {
     for (auto [index, type] : llvm::enumerate(op->getOperandTypes())) {
       int column =
-          table
-              .operandColumns[std::min(index, table.operandColumns.size() - 1)];
+          table.operandColumns[std::min(index, table.operandColumns.size() - 1)];
       if (column == TypeTable::noColumn ||
-          likeOutput != (column != 0 && column == table.resultColumn))
+          likeOutput != (index != firstInput && column == table.resultColumn))
         continue;
-      bool isBias = likeOutput && !isa<RescaleOp>(op);
+      bool isBias = likeOutput && column != 0 && !isa<RescaleOp>(op);
       if (failed(rows.keep(column, type,
                            isBias ? Rule::WrongBiasType : Rule::WrongInputType,
                            "input " + Twine(index))))
