@@ -2,9 +2,9 @@
 // Each case has the nearest legal op, then the op that breaks the rule.
 // RUN: tosaic-opt %s --tosaic-validate=level=8k --split-input-file --verify-diagnostics
 
-func.func @level_exceeded(%a: tensor<1x1x1x1x1x1xf32>, %b: tensor<1x1x1x1x1x1x1xf32>) {
+func.func @wrong_rank(%a: tensor<1x1x1x1x1x1xf32>, %b: tensor<1x1x1x1x1x1x1xf32>) {
   %legal = tosaic.abs %a : (tensor<1x1x1x1x1x1xf32>) -> tensor<1x1x1x1x1x1xf32>
-  // expected-error @+1 {{LevelExceeded: a tensor's rank is 7, must be at most 6}}
+  // expected-error @+1 {{WrongRank: a tensor's rank is 7, must be at most 6}}
   %broken = tosaic.abs %b : (tensor<1x1x1x1x1x1x1xf32>) -> tensor<1x1x1x1x1x1x1xf32>
   return
 }
