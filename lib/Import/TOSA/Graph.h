@@ -8,7 +8,6 @@
 #ifndef TOSAIC_LIB_IMPORT_TOSA_GRAPH_H
 #define TOSAIC_LIB_IMPORT_TOSA_GRAPH_H
 
-
 #include "tosaic/Serialization/GraphFile.h"
 
 #include "mlir/IR/BuiltinOps.h"
@@ -19,8 +18,7 @@ namespace mlir::tosaic {
 /// Builds a module, not yet verified, from the block called `entry`. Without a
 /// name that is `main`, or else the first. Returns null after an error at
 /// `fileLoc`.
-OwningOpRef<ModuleOp> importTosaGraph(const GraphFile &file,
-                                      StringRef entry,
+OwningOpRef<ModuleOp> importTosaGraph(const GraphFile &file, StringRef entry,
                                       Location fileLoc);
 
 } // namespace mlir::tosaic

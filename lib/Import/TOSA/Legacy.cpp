@@ -38,7 +38,8 @@ private:
   LogicalResult appendInts(StringRef name, ArrayRef<int64_t> values,
                            ElementType type);
   LogicalResult appendZeroPoint(StringRef name, ElementType type, Rule rule);
-  LogicalResult appendInputAndOutputZeroPoints(StringRef input);
+  LogicalResult appendInputAndOutputZeroPoints(StringRef input,
+                                               ElementType outputType);
   Value reshape(Location loc, Value value, ArrayRef<int64_t> shape);
   Value castTo(Value value, Type elementType);
   LogicalResult upgradeConvolution();
@@ -164,6 +165,11 @@ LogicalResult Upgrade::appendInts(StringRef name, ArrayRef<int64_t> values,
 LogicalResult Upgrade::appendZeroPoint(StringRef name, ElementType type,
                                        Rule rule) {
   int64_t value = op.table.getInt(name);
+  if (type == ElementType::U16 && !fits(value, type))
+    return op.emitError(rule == Rule::InputZeroPointNotZero
+                            ? Rule::U16InputZeroPointNotValid
+                            : Rule::U16OutputZeroPointNotValid)
+           << name << " is " << value << ", must be 0 or 32768";
   if (type == ElementType::I8 || isUnsignedInteger(type))
     return appendInts(name, value, type);
   if (value != 0)
@@ -175,10 +181,11 @@ LogicalResult Upgrade::appendZeroPoint(StringRef name, ElementType type,
   return success();
 }
 
-LogicalResult Upgrade::appendInputAndOutputZeroPoints(StringRef input) {
+LogicalResult Upgrade::appendInputAndOutputZeroPoints(StringRef input,
+                                                      ElementType outputType) {
   return success(succeeded(appendZeroPoint(input, getInputType(),
                                            Rule::InputZeroPointNotZero)) &&
-                 succeeded(appendZeroPoint("output_zp", getOutputType(),
+                 succeeded(appendZeroPoint("output_zp", outputType,
                                            Rule::OutputZeroPointNotZero)));
 }
 
@@ -224,7 +231,8 @@ FailureOr<Operation *> Upgrade::buildMul() {
 }
 
 FailureOr<Operation *> Upgrade::buildNegate() {
-  return buildAfter(appendInputAndOutputZeroPoints("input1_zp"));
+  return buildAfter(
+      appendInputAndOutputZeroPoints("input1_zp", getInputType()));
 }
 
 FailureOr<Operation *> Upgrade::buildTable() {
@@ -250,7 +258,7 @@ FailureOr<Operation *> Upgrade::buildAveragePool() {
   if (failed(accumulator))
     return failure();
   op.attributes.set("acc_type", TypeAttr::get(*accumulator));
-  return buildAfter(appendInputAndOutputZeroPoints("input_zp"));
+  return buildAfter(appendInputAndOutputZeroPoints("input_zp", getInputType()));
 }
 
 FailureOr<Operation *> Upgrade::buildRescale() {
@@ -279,7 +287,7 @@ FailureOr<Operation *> Upgrade::buildRescale() {
                                           op.table.getInt("double_round")
                                               ? RoundingMode::DoubleRound
                                               : RoundingMode::SingleRound));
-  if (failed(appendInputAndOutputZeroPoints("input_zp")) ||
+  if (failed(appendInputAndOutputZeroPoints("input_zp", getOutputType())) ||
       failed(appendInts("multiplier", op.table.getInts("multiplier"),
                         op.table.getInt("scale32") ? ElementType::I32
                                                    : ElementType::I16)) ||
