@@ -34,17 +34,23 @@ static Value sumTensor(ImplicitLocOpBuilder &at, const Contraction &c,
   Value empty = tensor::EmptyOp::create(b, type.getShape(), c.sumType);
   Value start = b.constant(c.sumType, 0);
   Value init = linalg::FillOp::create(b, start, empty).getResult(0);
+  // A sum of one term needs a loop too, or fusion would take it for a map.
+  SmallVector<int64_t> bounds(c.getWindow());
+  if (bounds.empty())
+    bounds.push_back(1);
   // Only its shape is used, to bound the loops.
-  Value window = tensor::EmptyOp::create(b, c.getWindow(), b.getI8Type());
+  Value window = tensor::EmptyOp::create(b, bounds, b.getI8Type());
 
-  AffineMap loops = b.getMultiDimIdentityMap(c.sizes.size());
+  unsigned numLoops = c.numParallel + bounds.size();
+  map = AffineMap::get(numLoops, 0, map.getResults(), b.getContext());
+  AffineMap loops = b.getMultiDimIdentityMap(numLoops);
   SmallVector<utils::IteratorType> kinds(c.numParallel,
                                          utils::IteratorType::parallel);
-  kinds.resize(c.sizes.size(), utils::IteratorType::reduction);
+  kinds.resize(numLoops, utils::IteratorType::reduction);
   Value sums =
       linalg::GenericOp::create(
           b, type, ValueRange{operand, window}, init,
-          ArrayRef{map, loops.getSliceMap(c.numParallel, c.getWindow().size()),
+          ArrayRef{map, loops.getSliceMap(c.numParallel, bounds.size()),
                    loops.getSliceMap(0, c.numParallel)},
           kinds,
           [&](OpBuilder &nested, Location loc, ValueRange elements) {
