@@ -140,7 +140,9 @@ llvm::Error ChildExecutor::prepareHarness(StringRef harness) {
 uint64_t ChildExecutor::reserve(size_t size, int protection) {
   uint64_t address = end;
   size = llvm::alignTo(size, TOSAIC_JOB_PAGE_SIZE);
-  ranges.push_back({address, size, static_cast<uint64_t>(protection)});
+  // QEMU refuses to protect an empty range.
+  if (size > 0)
+    ranges.push_back({address, size, static_cast<uint64_t>(protection)});
   ranges.push_back({address + size, TOSAIC_JOB_PAGE_SIZE, PROT_NONE});
   end += size + TOSAIC_JOB_PAGE_SIZE;
   return address;
