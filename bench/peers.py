@@ -55,7 +55,8 @@ def compile_once(
             except subprocess.TimeoutExpired:
                 error = f"compiling takes over {COMPILE_SECONDS} s"
             except subprocess.CalledProcessError as failure:
-                cause = failure.stderr.partition("error: ")[2] or failure.stderr
+                last_line = failure.stderr.strip().rpartition("\n")[2]
+                cause = failure.stderr.partition("error: ")[2] or last_line
                 error = f"{Path(command[0]).name}: {cause.partition(chr(10))[0][:100]}"
             if error:
                 break
@@ -139,6 +140,7 @@ def iree(
             "--iree-hal-target-device=local",
             "--iree-hal-local-target-device-backends=llvm-cpu",
             "--iree-llvmcpu-target-cpu=host",
+            "--iree-llvmcpu-stack-allocation-limit=1048576",
             "--iree-opt-level=O3",
         ]
         return [*steps, [tools / "iree-compile", source, *target, *flags, "-o", output]]

@@ -107,7 +107,11 @@ class TosaicRunner(Runner):
     """Runs `tosa-run --bench`, which times the model from C++."""
 
     def __init__(self, workload: Workload, threads: int, flags: list[str]) -> None:
-        self._command = [BUILD / "bin/tosa-run", workload.source(), *flags]
+        self._command: list[str | Path] = [
+            BUILD / "bin/tosa-run",
+            workload.source(),
+            *flags,
+        ]
         self._command += [f"--threads={threads}", "--json"]
         for index, values in enumerate(workload.inputs()):
             path = workload.file(f"input{index}.npy", partial(np.save, arr=values))

@@ -14,7 +14,7 @@ Array = NDArray[Any]
 Op = schema.BuiltinOperator
 Activation = schema.ActivationFunctionType
 
-DTYPES = {
+DTYPES: dict[int, np.dtype[Any]] = {
     schema.TensorType.FLOAT32: np.dtype(np.float32),
     schema.TensorType.INT32: np.dtype(np.int32),
     schema.TensorType.INT8: np.dtype(np.int8),

@@ -130,6 +130,9 @@ class Converter:
             case Op.RESHAPE:
                 x = self._reshape(inputs[0], self._shape(output))
                 return self._transpose(x, output, TO_NCHW)
+            case Op.MEAN if list(self._data(inputs[1])) == [1, 2]:
+                x = self._round(self._node("GlobalAveragePool", x), output)
+                return x if options.keepDims else self._node("Flatten", x)
             case Op.SOFTMAX:
                 return self._node("Softmax", x)
             case Op.QUANTIZE | Op.DEQUANTIZE:
