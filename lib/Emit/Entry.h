@@ -23,10 +23,10 @@ inline LLVM::LLVMFuncOp findEntry(ModuleOp module) {
   return nullptr;
 }
 
-/// Gives `function` one more pointer argument, and returns it.
+/// Gives the graph's `function` one more pointer argument, and returns it.
 inline Value appendPointerArgument(LLVM::LLVMFuncOp function) {
   unsigned index = function.getNumArguments();
-  // Only a declaration's type can be refused.
+  // This fails only for a function with no result, and a graph has its status.
   (void)function.insertArgument(
       index, LLVM::LLVMPointerType::get(function.getContext()), {},
       function.getLoc());

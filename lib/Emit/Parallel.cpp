@@ -88,7 +88,7 @@ struct OutlineParallelPass
 
 namespace {
 /// Builds the functions that run one kernel on a pool. They communicate through
-/// a closure, which holds the kernel's arguments and then its status.
+/// a closure, which holds the kernel's arguments.
 class Dispatcher {
 public:
   Dispatcher(LLVM::LLVMFuncOp loop, SymbolTable &symbols)
@@ -96,10 +96,8 @@ public:
         kernel(symbols.lookup<LLVM::LLVMFuncOp>(
             loop->getAttrOfType<FlatSymbolRefAttr>(kTaskAttr).getAttr())),
         pointer(builder.getType<LLVM::LLVMPointerType>()),
-        none(builder.getType<LLVM::LLVMVoidType>()) {
-    SmallVector<Type> fields(loop.getArgumentTypes());
-    llvm::append_range(fields, kernel.getResultTypes());
-    closureType = LLVM::LLVMStructType::getLiteral(loop.getContext(), fields);
+        closureType(LLVM::LLVMStructType::getLiteral(loop.getContext(),
+                                                     loop.getArgumentTypes())) {
   }
 
   /// Creates a function like the loop, which also takes the parallel-for
@@ -108,32 +106,31 @@ public:
 
 private:
   LLVM::LLVMFuncOp createTask();
-  LLVM::LLVMFuncOp createFunction(StringRef suffix, Type result,
-                                  ArrayRef<Type> arguments);
+  LLVM::LLVMFuncOp createFunction(StringRef suffix, ArrayRef<Type> arguments);
 
-  Value getField(Value closure, unsigned index) {
+  LLVM::LLVMFunctionType getFunctionType(ArrayRef<Type> arguments) {
+    return LLVM::LLVMFunctionType::get(builder.getType<LLVM::LLVMVoidType>(),
+                                       arguments);
+  }
+  Value getField(Value closure, size_t index) {
     return LLVM::GEPOp::create(
         builder, pointer, closureType, closure,
         ArrayRef<LLVM::GEPArg>{0, static_cast<int32_t>(index)});
   }
-  Value getStatusField(Value closure) {
-    return getField(closure, loop.getNumArguments());
-  }
-  bool hasStatus() { return kernel.getNumResults() != 0; }
 
   ImplicitLocOpBuilder builder;
   SymbolTable &symbols;
   LLVM::LLVMFuncOp loop, kernel;
-  Type pointer, none, closureType;
+  Type pointer, closureType;
 };
 } // namespace
 
-LLVM::LLVMFuncOp Dispatcher::createFunction(StringRef suffix, Type result,
+LLVM::LLVMFuncOp Dispatcher::createFunction(StringRef suffix,
                                             ArrayRef<Type> arguments) {
   builder.clearInsertionPoint();
   auto function = LLVM::LLVMFuncOp::create(
-      builder, (kernel.getName() + suffix).str(),
-      LLVM::LLVMFunctionType::get(result, arguments), LLVM::Linkage::Internal);
+      builder, (kernel.getName() + suffix).str(), getFunctionType(arguments),
+      LLVM::Linkage::Internal);
   symbols.insert(function, loop->getIterator());
   builder.setInsertionPointToStart(function.addEntryBlock(builder));
   return function;
@@ -141,33 +138,28 @@ LLVM::LLVMFuncOp Dispatcher::createFunction(StringRef suffix, Type result,
 
 LLVM::LLVMFuncOp Dispatcher::createTask() {
   LLVM::LLVMFuncOp task =
-      createFunction(".task", none, {pointer, builder.getI64Type()});
+      createFunction(".task", {pointer, builder.getI64Type()});
   Value closure = task.getArgument(0);
   SmallVector<Value> arguments;
   for (auto [index, type] : llvm::enumerate(loop.getArgumentTypes()))
     arguments.push_back(
         LLVM::LoadOp::create(builder, type, getField(closure, index)));
   arguments.push_back(task.getArgument(1));
-  auto call = LLVM::CallOp::create(builder, kernel, arguments);
-  // Whatever the order of the parts, the same failure is reported.
-  if (hasStatus())
-    LLVM::AtomicRMWOp::create(builder, LLVM::AtomicBinOp::umax,
-                              getStatusField(closure), call.getResult(),
-                              LLVM::AtomicOrdering::monotonic);
+  LLVM::CallOp::create(builder, kernel, arguments);
   LLVM::ReturnOp::create(builder, ValueRange());
   return task;
 }
 
 LLVM::LLVMFuncOp Dispatcher::createDispatch() {
   LLVM::LLVMFuncOp task = createTask();
-  Type i64 = builder.getI64Type();
-  Type statusType = loop.getFunctionType().getReturnType();
-  LLVM::LLVMFuncOp dispatch =
-      createFunction(".dispatch", statusType, loop.getArgumentTypes());
-  SmallVector<Value> arguments(dispatch.getArguments());
-  Value parallelFor = appendPointerArgument(dispatch);
-  Value pool = appendPointerArgument(dispatch);
+  SmallVector<Type> types(loop.getArgumentTypes());
+  types.append({pointer, pointer});
+  LLVM::LLVMFuncOp dispatch = createFunction(".dispatch", types);
+  ValueRange arguments = dispatch.getArguments().drop_back(2);
+  Value parallelFor = dispatch.getArgument(arguments.size());
+  Value pool = dispatch.getArguments().back();
 
+  Type i64 = builder.getI64Type();
   Value closure = LLVM::AllocaOp::create(
       builder, pointer, closureType, LLVM::ConstantOp::create(builder, i64, 1));
   Block *serial = dispatch.addBlock();
@@ -178,27 +170,19 @@ LLVM::LLVMFuncOp Dispatcher::createDispatch() {
   LLVM::CondBrOp::create(builder, isNull, serial, parallel);
 
   builder.setInsertionPointToStart(serial);
-  LLVM::ReturnOp::create(
-      builder, LLVM::CallOp::create(builder, loop, arguments).getResults());
+  LLVM::CallOp::create(builder, loop, arguments);
+  LLVM::ReturnOp::create(builder, ValueRange());
 
   builder.setInsertionPointToStart(parallel);
   for (auto [index, argument] : llvm::enumerate(arguments))
     LLVM::StoreOp::create(builder, argument, getField(closure, index));
-  if (hasStatus())
-    LLVM::StoreOp::create(builder, LLVM::ZeroOp::create(builder, statusType),
-                          getStatusField(closure));
   Value function = LLVM::AddressOfOp::create(builder, task);
   Value parts = LLVM::ConstantOp::create(
       builder, i64, kernel->getAttrOfType<IntegerAttr>(kPartsAttr).getInt());
-  LLVM::CallOp::create(
-      builder,
-      LLVM::LLVMFunctionType::get(none, {pointer, pointer, pointer, i64}),
-      ValueRange{parallelFor, pool, function, closure, parts});
-  SmallVector<Value, 1> status;
-  if (hasStatus())
-    status.push_back(
-        LLVM::LoadOp::create(builder, statusType, getStatusField(closure)));
-  LLVM::ReturnOp::create(builder, status);
+  LLVM::CallOp::create(builder,
+                       getFunctionType({pointer, pointer, pointer, i64}),
+                       ValueRange{parallelFor, pool, function, closure, parts});
+  LLVM::ReturnOp::create(builder, ValueRange());
   return dispatch;
 }
 
