@@ -5,9 +5,20 @@ include(TosaicToolchain)
 
 project(Tosaic VERSION 0.1.0 LANGUAGES C CXX)
 
+option(TOSAIC_WHEEL "Build only the Python package, with LLVM and the tools inside it" OFF)
+option(TOSAIC_PYTHON "Build the Python package, which needs pybind11" ${TOSAIC_WHEEL})
+
+include(GNUInstallDirs)
 include(TosaicDependencies)
 include(AddTosaic)
 
+configure_file(include/tosaic/Version.h.in include/tosaic/Version.h)
 add_subdirectory(lib)
 add_subdirectory(tools)
-add_subdirectory(test)
+if(TOSAIC_PYTHON)
+  add_subdirectory(python)
+endif()
+if(NOT TOSAIC_WHEEL)
+  add_subdirectory(test)
+  include(TosaicInstall)
+endif()

@@ -4,6 +4,21 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
+
+# Stands for LLVM and MLIR.
+add_library(TosaicMLIR INTERFACE)
+target_include_directories(TosaicMLIR SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS} ${MLIR_INCLUDE_DIRS})
+if(TOSAIC_WHEEL)
+  # MLIR's static targets name the shared LLVM, so the archives are given as
+  # files. The linker takes only the members that are used.
+  file(GLOB archives ${LLVM_LIBRARY_DIR}/libMLIR*.a ${LLVM_LIBRARY_DIR}/libLLVM*.a)
+  list(JOIN archives "," archives)
+  target_link_libraries(TosaicMLIR INTERFACE "$<LINK_GROUP:RESCAN,${archives}>" z zstd)
+else()
+  target_link_libraries(TosaicMLIR INTERFACE MLIR LLVM)
+endif()
+
 # Stands for every generated header.
 add_custom_target(tosaic-headers)
 
@@ -34,7 +49,8 @@ target_precompile_headers(TosaicPrecompiled PRIVATE
   <mlir/Pass/Pass.h>
   <mlir/Transforms/DialectConversion.h>)
 
-function(_tosaic_configure target)
+# Gives a target the warnings and the headers of Tosaic's own code.
+function(tosaic_configure_target target)
   _tosaic_set_compile_options(${target})
   target_precompile_headers(${target} REUSE_FROM TosaicPrecompiled)
   add_dependencies(${target} tosaic-headers)
@@ -44,20 +60,26 @@ endfunction()
 function(add_tosaic_library name)
   cmake_parse_arguments(ARG "" "" "LINK_LIBS" ${ARGN})
   add_library(${name} STATIC ${ARG_UNPARSED_ARGUMENTS})
-  _tosaic_configure(${name})
+  tosaic_configure_target(${name})
   target_link_libraries(${name} PUBLIC ${ARG_LINK_LIBS})
+  set_property(GLOBAL APPEND PROPERTY TOSAIC_LIBRARIES ${name})
 endfunction()
 
 # add_tosaic_tool(<name> <source>... [LINK_LIBS <library>...])
 function(add_tosaic_tool name)
   cmake_parse_arguments(ARG "" "" "LINK_LIBS" ${ARGN})
-  add_executable(${name} ${ARG_UNPARSED_ARGUMENTS})
-  # The precompiled header is built with -fPIC, and its users must match.
-  set_target_properties(${name} PROPERTIES POSITION_INDEPENDENT_CODE OFF)
-  target_compile_options(${name} PRIVATE -fPIC)
-  _tosaic_configure(${name})
+  if(TOSAIC_WHEEL)
+    add_library(${name} STATIC ${ARG_UNPARSED_ARGUMENTS})
+  else()
+    add_executable(${name} ${ARG_UNPARSED_ARGUMENTS})
+    # The precompiled header is built with -fPIC, and its users must match.
+    set_target_properties(${name} PROPERTIES POSITION_INDEPENDENT_CODE OFF)
+    target_compile_options(${name} PRIVATE -fPIC)
+  endif()
+  tosaic_configure_target(${name})
   target_link_libraries(${name} PRIVATE ${ARG_LINK_LIBS})
   set_property(GLOBAL APPEND PROPERTY TOSAIC_TOOLS ${name})
+  set_property(GLOBAL APPEND PROPERTY TOSAIC_TEST_DEPENDS ${name})
 endfunction()
 
 # tosaic_tablegen(<source.td> <output> <mlir-tblgen option>...)

@@ -1,10 +1,7 @@
-# Finds LLVM and MLIR, and wraps them in the target TosaicMLIR.
+# Finds the packages that Tosaic's libraries link, for their build and their users.
 
 find_package(LLVM 22.1 REQUIRED CONFIG HINTS /usr/lib/llvm-22)
 find_package(MLIR REQUIRED CONFIG HINTS ${LLVM_LIBRARY_DIR}/cmake/mlir)
-
-add_library(TosaicMLIR INTERFACE)
-target_include_directories(TosaicMLIR SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS} ${MLIR_INCLUDE_DIRS})
-target_link_libraries(TosaicMLIR INTERFACE MLIR LLVM)
-
 find_package(FlatBuffers REQUIRED CONFIG)
+find_package(Protobuf REQUIRED)
+find_package(ONNX REQUIRED CONFIG)

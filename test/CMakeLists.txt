@@ -7,5 +7,5 @@ add_custom_target(check-tosaic
   COMMAND ${TOSAIC_LIT} -sv ${CMAKE_CURRENT_BINARY_DIR}
   COMMENT "Running Tosaic's lit tests"
   USES_TERMINAL)
-get_property(tools GLOBAL PROPERTY TOSAIC_TOOLS)
-add_dependencies(check-tosaic ${tools})
+get_property(depends GLOBAL PROPERTY TOSAIC_TEST_DEPENDS)
+add_dependencies(check-tosaic ${depends})

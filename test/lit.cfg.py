@@ -45,7 +45,9 @@ config.substitutions += [
     # CPU, with every buffer set against a guard page.
     (
         r"%run_on_each_cpu (.*)",
-        SubstituteCaptures(" && ".join(rf"tosa-run {cpu} --guard-pages \1" for cpu in CPUS)),
+        SubstituteCaptures(
+            " && ".join(rf"tosa-run {cpu} --guard-pages \1" for cpu in CPUS)
+        ),
     ),
     ("%python", shlex.quote(config.python_executable)),
     ("%examples", shlex.quote(str(source_dir / "examples"))),

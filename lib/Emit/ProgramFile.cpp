@@ -5,16 +5,12 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// The bytes are a checksum of the rest, then each field in turn. One function
-// lists the fields for both directions, so that the two cannot disagree.
+// The bytes are each field in turn. One visitor lists the fields for both
+// directions, so that the two cannot disagree.
 //
 //===----------------------------------------------------------------------===//
 
 #include "tosaic/Emit/ProgramFile.h"
-
-#include "tosaic/Support/Error.h"
-
-#include "llvm/Support/xxhash.h"
 
 using namespace mlir;
 using namespace mlir::tosaic;
@@ -82,13 +78,16 @@ struct Visitor {
 };
 
 struct Writer : Visitor<Writer> {
-  void transfer(const char *data, size_t size) { bytes.append(data, size); }
+  explicit Writer(raw_ostream &os) : os(os) {}
+
+  void transfer(const char *data, size_t size) { os.write(data, size); }
   void transferView(ArrayRef<char> view, size_t size) {
-    bytes.resize(llvm::alignTo(bytes.size(), kBufferAlignment));
+    os.write_zeros(
+        llvm::offsetToAlignment(os.tell(), llvm::Align(kBufferAlignment)));
     transfer(view.data(), size);
   }
 
-  std::string bytes;
+  raw_ostream &os;
 };
 
 struct Reader : Visitor<Reader> {
@@ -106,11 +105,6 @@ struct Reader : Visitor<Reader> {
 };
 } // namespace
 
-static std::string computeChecksum(StringRef bytes) {
-  uint64_t hash = llvm::xxh3_64bits(bytes);
-  return {reinterpret_cast<const char *>(&hash), sizeof hash};
-}
-
 void tosaic::serializeProgram(const Program &program, raw_ostream &os) {
   Fields fields{
       {}, program.signature, program.entry, {}, program.weights.entries};
@@ -120,18 +114,13 @@ void tosaic::serializeProgram(const Program &program, raw_ostream &os) {
   for (const auto &object : program.objects)
     fields.objects.emplace_back(object->getBufferStart(),
                                 object->getBufferSize());
-  Writer writer;
-  writer.visit(fields);
-  os << computeChecksum(writer.bytes) << writer.bytes;
+  Writer(os).visit(fields);
 }
 
 llvm::Expected<Program> tosaic::deserializeProgram(StringRef bytes) {
-  StringRef body = bytes.substr(sizeof(uint64_t));
-  if (body.empty() || !bytes.starts_with(computeChecksum(body)))
-    return makeError("the compiled program is damaged");
   auto storage = llvm::WritableMemoryBuffer::getNewUninitMemBuffer(
-      body.size(), "", llvm::Align(kBufferAlignment));
-  llvm::copy(body, storage->getBufferStart());
+      bytes.size(), "", llvm::Align(kBufferAlignment));
+  llvm::copy(bytes, storage->getBufferStart());
   Fields fields;
   Reader(storage->getBufferStart()).visit(fields);
 

@@ -17,4 +17,4 @@ add_tosaic_library(TosaicSerialization
   Encoding.cpp
   GraphFile.cpp
   Record.cpp
-  LINK_LIBS TosaicSupport flatbuffers::flatbuffers)
+  LINK_LIBS TosaicSupport flatbuffers::flatbuffers_shared)

@@ -415,9 +415,11 @@ static FailureOr<Type> getInputType(Location loc, Type type, StringAttr name,
     return emitError(loc) << "input '" << label << "' is " << type
                           << ", must be a tensor";
   const SmallVector<int64_t> *given = options.findInputShape(label, index);
-  if (!given && !declared.hasStaticShape())
+  if (!given && !declared.hasStaticShape()) {
+    options.note(&ImportNotes::needsInputShapes);
     return emitError(loc) << "input '" << label << "' is " << type
                           << "; fix its open dimensions with --input-shape";
+  }
   if (given && !declared.hasStaticShape() && declared.hasRank() &&
       failed(verifyCompatibleShape(*given, declared.getShape())))
     return emitError(loc) << "input '" << label << "' is " << type

@@ -1,3 +1,2 @@
 add_tosaic_library(TosaicToolOptions Options.cpp LINK_LIBS TosaicPipeline)
-target_compile_definitions(TosaicToolOptions PRIVATE TOSAIC_VERSION="${PROJECT_VERSION}")
 target_include_directories(TosaicToolOptions PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/tools>)

@@ -9,6 +9,7 @@
 
 #include "tosaic/Import/Import.h"
 #include "tosaic/Support/Error.h"
+#include "tosaic/Version.h"
 
 #include "llvm/Config/llvm-config.h"
 #include "llvm/Support/WithColor.h"

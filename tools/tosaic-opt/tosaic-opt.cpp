@@ -6,11 +6,13 @@
 //===----------------------------------------------------------------------===//
 
 #include "tosaic/Pipeline/Registration.h"
+#include "tosaic/Version.h"
 
 #include "mlir/InitAllDialects.h"
 #include "mlir/InitAllExtensions.h"
 #include "mlir/InitAllPasses.h"
 #include "mlir/Tools/mlir-opt/MlirOptMain.h"
+#include "llvm/Support/CommandLine.h"
 
 int main(int argc, char **argv) {
   mlir::DialectRegistry registry;
@@ -19,6 +21,8 @@ int main(int argc, char **argv) {
   mlir::registerAllPasses();
   mlir::tosaic::registerDialects(registry);
   mlir::tosaic::registerPasses();
+  llvm::cl::AddExtraVersionPrinter(
+      [](llvm::raw_ostream &os) { os << "Tosaic " TOSAIC_VERSION "\n"; });
   return mlir::asMainReturnCode(
       mlir::MlirOptMain(argc, argv, "Tosaic's optimizer driver\n", registry));
 }

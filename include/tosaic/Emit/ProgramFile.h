@@ -12,12 +12,11 @@
 
 namespace mlir::tosaic {
 
-/// Writes `program` with its weights and a checksum. Only the same build of
-/// Tosaic can read the result.
+/// Writes `program` with its weights, from the start of `os`.
 void serializeProgram(const Program &program, raw_ostream &os);
 
-/// Reads a program, which keeps its own copy of `bytes`. Damage is an error,
-/// but the bytes are machine code and must come from a trusted place.
+/// Reads a program, which keeps its own copy of `bytes`. They hold machine
+/// code and are trusted: this same build must have written them.
 llvm::Expected<Program> deserializeProgram(StringRef bytes);
 
 } // namespace mlir::tosaic

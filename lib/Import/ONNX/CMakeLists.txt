@@ -1,6 +1,3 @@
-find_package(Protobuf REQUIRED)
-find_package(ONNX REQUIRED CONFIG)
-
 add_tosaic_library(TosaicImportONNX
   ElementwiseOps.cpp
   ImageOps.cpp

@@ -1,0 +1,53 @@
+find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
+execute_process(COMMAND ${Python_EXECUTABLE} -m pybind11 --cmakedir
+  OUTPUT_VARIABLE pybind11_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE
+  COMMAND_ERROR_IS_FATAL ANY)
+find_package(pybind11 2.12...<4 REQUIRED CONFIG)
+
+Python_add_library(TosaicPython MODULE WITH_SOABI
+  native/Builder.cpp
+  native/Executable.cpp
+  native/Module.cpp)
+tosaic_configure_target(TosaicPython)
+target_link_libraries(TosaicPython PRIVATE TosaicPipeline pybind11::headers)
+target_link_options(TosaicPython PRIVATE
+  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/native/Exports.map)
+set_property(GLOBAL APPEND PROPERTY TOSAIC_TEST_DEPENDS TosaicPython)
+
+# With links to its sources beside the extension, build/python is importable.
+set(package ${CMAKE_CURRENT_BINARY_DIR}/tosaic)
+set_target_properties(TosaicPython PROPERTIES
+  OUTPUT_NAME _native
+  LIBRARY_OUTPUT_DIRECTORY ${package})
+file(MAKE_DIRECTORY ${package})
+file(GLOB sources CONFIGURE_DEPENDS tosaic/*)
+foreach(source IN LISTS sources)
+  cmake_path(GET source FILENAME name)
+  file(RELATIVE_PATH target ${package} ${source})
+  file(CREATE_LINK ${target} ${package}/${name} SYMBOLIC)
+endforeach()
+
+if(TOSAIC_WHEEL)
+  # The extension holds the tools too, so that the wheel has one copy of LLVM.
+  get_property(tools GLOBAL PROPERTY TOSAIC_TOOLS)
+  foreach(tool IN LISTS tools)
+    string(MAKE_C_IDENTIFIER ${tool}_main main)
+    target_compile_definitions(${tool} PRIVATE main=${main})
+    string(APPEND table "TOSAIC_TOOL(\"${tool}\", ${main})\n")
+  endforeach()
+  file(CONFIGURE OUTPUT Tools.inc CONTENT "${table}")
+  target_include_directories(TosaicPython PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+  target_compile_definitions(TosaicPython PRIVATE TOSAIC_TOOLS_IN_PYTHON)
+  target_link_libraries(TosaicPython PRIVATE ${tools})
+
+  # Libraries that not every system has travel with it. Unlike a RUNPATH, an
+  # RPATH also serves their own dependencies.
+  target_link_options(TosaicPython PRIVATE
+    LINKER:--as-needed,--gc-sections,--disable-new-dtags)
+  set_target_properties(TosaicPython PROPERTIES
+    INSTALL_RPATH $ORIGIN/lib
+    INSTALL_RPATH_USE_LINK_PATH OFF)
+  install(TARGETS TosaicPython RUNTIME_DEPENDENCY_SET bundled LIBRARY DESTINATION tosaic)
+  install(RUNTIME_DEPENDENCY_SET bundled DESTINATION tosaic/lib
+    PRE_EXCLUDE_REGEXES "^(ld-linux|lib(c|m|dl|rt|pthread|gcc_s|stdc\\+\\+|z)\\.so)")
+endif()

@@ -1,0 +1,265 @@
+//===- Module.cpp - The extension's functions that compile ----------------===//
+//
+// Part of Tosaic, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// Everything here is private to the package, whose Python files are the API.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Native.h"
+
+#include "tosaic/Conversion/Custom.h"
+#include "tosaic/Emit/ProgramFile.h"
+#include "tosaic/Import/Diagnostics.h"
+#include "tosaic/Import/Import.h"
+#include "tosaic/Pipeline/Compile.h"
+#include "tosaic/Pipeline/Registration.h"
+#include "tosaic/Support/File.h"
+#include "tosaic/Version.h"
+
+#include "mlir/Parser/Parser.h"
+#include "mlir/Pass/PassManager.h"
+#include "mlir/Pass/PassRegistry.h"
+#include "mlir/Transforms/Passes.h"
+
+using namespace mlir;
+using namespace mlir::tosaic;
+using namespace mlir::tosaic::python;
+
+//===----------------------------------------------------------------------===//
+// Errors and conversions
+//===----------------------------------------------------------------------===//
+
+namespace {
+/// An error on its way to Python, with the name of its class there.
+struct Exception {
+  const char *kind;
+  std::string message;
+  std::optional<std::string> rule = std::nullopt;
+};
+} // namespace
+
+void python::check(llvm::Error error) {
+  if (!error)
+    return;
+  Exception exception{"Error", {}};
+  llvm::visitErrors(error, [&](const llvm::ErrorInfoBase &info) {
+    if (info.isA<UnpredictableError>())
+      exception.kind = "UnpredictableError";
+    if (info.isA<GraphError>())
+      exception = {"GraphError",
+                   {},
+                   static_cast<const GraphError &>(info).getRule().str()};
+  });
+  exception.message = llvm::toString(std::move(error));
+  throw exception;
+}
+
+static void translateException(std::exception_ptr pointer) {
+  try {
+    std::rethrow_exception(std::move(pointer));
+  } catch (const Exception &exception) {
+    py::object kind = py::module_::import("tosaic.errors").attr(exception.kind);
+    py::str message = makeString(exception.message);
+    py::set_error(kind, exception.rule ? kind(message, *exception.rule)
+                                       : kind(message));
+  }
+}
+
+py::str python::makeString(StringRef text) {
+  return py::bytes(text.data(), text.size()).attr("decode")("utf-8", "replace");
+}
+
+py::tuple python::makeShape(ArrayRef<int64_t> shape) {
+  return py::tuple(py::cast(shape.vec()));
+}
+
+py::dtype python::getDtype(ElementType type) {
+  return py::module_::import("tosaic.tensors")
+      .attr("DTYPES")[makeString(getName(type))];
+}
+
+py::object python::describe(const TensorSpec &spec) {
+  py::object scale = py::none(), zeroPoint = py::none();
+  if (spec.quantization) {
+    scale = py::cast(spec.quantization->scales.front());
+    zeroPoint = py::cast(spec.quantization->zeroPoints.front());
+  }
+  return py::module_::import("tosaic.tensors")
+      .attr("TensorInfo")(makeString(spec.name), makeShape(spec.shape),
+                          makeString(getName(spec.type)), scale, zeroPoint);
+}
+
+//===----------------------------------------------------------------------===//
+// Compiling
+//===----------------------------------------------------------------------===//
+
+/// Reads a `tosaic.Options`.
+static CompileOptions readOptions(py::handle object) {
+  auto read = [&]<typename T>(const char *name, T &value) {
+    value = object.attr(name).cast<T>();
+  };
+  CompileOptions options;
+  read("target", options.target.target);
+  read("cpu", options.target.cpu);
+  read("triple", options.target.triple);
+  read("features", options.target.features);
+  read("fold", options.pipeline.fold);
+  read("checked", options.pipeline.checked);
+  read("threads", options.pipeline.threads);
+  read("level", options.pipeline.level);
+  read("profiles", options.pipeline.profiles);
+  read("extensions", options.pipeline.extensions);
+  if (object.attr("lowering").cast<std::string>() == "loops")
+    options.pipeline.lowering = Lowering::Loops;
+  return options;
+}
+
+namespace {
+/// A model's bytes and the options to import them with. It is made while the
+/// GIL is held, and used without it.
+class Source {
+public:
+  Source(py::bytes data, py::bytes name, py::handle options)
+      : data(std::string_view(data)), name(name) {
+    using Shapes = std::map<std::string, std::vector<int64_t>>;
+    for (auto &[input, shape] : options.attr("input_shapes").cast<Shapes>())
+      importOptions.inputShapes[input].assign(shape.begin(), shape.end());
+    importOptions.entry = options.attr("entry").cast<std::string>();
+    importOptions.notes = &notes;
+  }
+
+  ModuleOp import() {
+    auto imported =
+        importModel(llvm::MemoryBuffer::getMemBufferCopy(data, name), *context,
+                    importOptions);
+    if (!imported && notes.needsInputShapes)
+      throw Exception{"OpenShapeError", llvm::toString(imported.takeError())};
+    module = unwrap(std::move(imported));
+    return *module;
+  }
+
+  /// Whether the bytes are the whole model.
+  bool isSelfContained() const { return !notes.readsOtherFiles; }
+
+private:
+  StringRef data;
+  std::string name;
+  ImportOptions importOptions;
+  ImportNotes notes;
+  std::unique_ptr<MLIRContext> context = createContext();
+  OwningOpRef<ModuleOp> module;
+};
+} // namespace
+
+/// Returns what `write` prints, which it does without the GIL.
+static std::string capture(function_ref<void(raw_ostream &)> write) {
+  py::gil_scoped_release release;
+  std::string text;
+  llvm::raw_string_ostream os(text);
+  write(os);
+  return text;
+}
+
+static py::tuple compileProgram(const py::bytes &data, const py::bytes &name,
+                                py::handle object, bool profile) {
+  Source source(data, name, object);
+  CompileOptions options = readOptions(object);
+  options.pipeline.profile = profile;
+  py::bytes program = capture([&](raw_ostream &os) {
+    serializeProgram(unwrap(compileToProgram(source.import(), options)), os);
+  });
+  return py::make_tuple(program, source.isSelfContained());
+}
+
+static py::str emit(const py::bytes &data, const py::bytes &name,
+                    py::handle object, unsigned listing) {
+  Source source(data, name, object);
+  CompileOptions options = readOptions(object);
+  return makeString(capture([&](raw_ostream &os) {
+    check(print(source.import(), static_cast<Listing>(listing), options, os));
+  }));
+}
+
+static void save(const py::bytes &data, const py::bytes &name,
+                 const std::vector<py::object> &objects,
+                 const std::string &path, bool bti, bool shared,
+                 const std::string &linker) {
+  Source source(data, name, objects.at(0));
+  auto variants = llvm::map_to_vector<1>(objects, readOptions);
+  py::gil_scoped_release release;
+  check(compileToFiles(source.import(), variants, path, {bti, shared, linker}));
+}
+
+static std::string describeTarget(py::handle object) {
+  Target target = unwrap(checkOptions(readOptions(object)));
+  return llvm::formatv("{0} {1} {2}", target.getTriple().str(), target.getCPU(),
+                       target.getFeatureString());
+}
+
+static py::str runPasses(const std::string &ir, const std::string &pipeline) {
+  static std::once_flag registered;
+  std::call_once(registered, [] {
+    registerPasses();
+    registerTransformsPasses();
+  });
+  return makeString(capture([&](raw_ostream &os) {
+    std::unique_ptr<MLIRContext> context = createContext();
+    auto pm = PassManager::on<ModuleOp>(context.get(),
+                                        PassManager::Nesting::Implicit);
+    std::string message;
+    llvm::raw_string_ostream errors(message);
+    if (failed(parsePassPipeline(pipeline, pm, errors)))
+      check(makeError("{0}", StringRef(message).trim()));
+    check(checkNesting(ir));
+    OwningOpRef<ModuleOp> module;
+    check(captureErrors(*context, [&] {
+      module = parseSourceString<ModuleOp>(ir, context.get(), "<text>");
+      return module ? pm.run(*module) : failure();
+    }));
+    module->print(os);
+  }));
+}
+
+#ifdef TOSAIC_TOOLS_IN_PYTHON
+#define TOSAIC_TOOL(NAME, MAIN) int MAIN(int, char **);
+#include "Tools.inc"
+#undef TOSAIC_TOOL
+
+/// Runs the tool that the first argument names. A wheel's commands do this, so
+/// that it holds one copy of LLVM.
+static int runTool(std::vector<std::string> arguments) {
+  std::vector<char *> argv;
+  for (std::string &argument : arguments)
+    argv.push_back(argument.data());
+  argv.push_back(nullptr);
+#define TOSAIC_TOOL(NAME, MAIN)                                                \
+  if (arguments.at(0) == NAME)                                                 \
+    return MAIN(static_cast<int>(arguments.size()), argv.data());
+#include "Tools.inc"
+#undef TOSAIC_TOOL
+  throw py::value_error("unknown tool " + arguments.front());
+}
+#endif
+
+PYBIND11_MODULE(_native, module) {
+  py::register_local_exception_translator(translateException);
+  module.attr("VERSION") = TOSAIC_VERSION;
+  module.def("compile", compileProgram);
+  module.def("emit", emit);
+  module.def("save", save);
+  module.def("describe_target", describeTarget);
+  module.def("run_passes", runPasses);
+  module.def("custom_symbol",
+             [](const std::string &domain, const std::string &name) {
+               return getCustomSymbol(domain, name);
+             });
+  bindBuilder(module);
+  bindExecutable(module);
+#ifdef TOSAIC_TOOLS_IN_PYTHON
+  module.def("run_tool", runTool);
+#endif
+}

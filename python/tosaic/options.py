@@ -1,0 +1,52 @@
+"""The options of a compilation."""
+
+import operator
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    """The keywords that `compile`, `emit` and `save` take.
+
+    They mean what the tools' options of the same names do.
+    """
+
+    target: Literal["host", "aarch64", "x86_64"] = "host"
+    cpu: str = ""
+    """An LLVM CPU name. The default is the host's, or a named target's baseline."""
+    triple: str = ""
+    features: str = ""
+    threads: int = 1
+    """The threads that share one call."""
+    lowering: Literal["tuned", "loops"] = "tuned"
+    fold: bool = True
+    checked: bool = False
+    """Raises `UnpredictableError` when a REQUIRE of the specification fails."""
+    level: Literal["none", "8k"] = "none"
+    profiles: Sequence[str] = ()
+    extensions: Sequence[str] = ()
+    entry: str = ""
+    """The function to take from a file that has several."""
+    input_shapes: Mapping[str, Sequence[int]] = field(default_factory=dict)
+    """Shapes that fix open dimensions, by an input's name or position."""
+
+    def __post_init__(self) -> None:
+        if self.lowering not in ("tuned", "loops"):
+            raise ValueError(
+                f"lowering is {self.lowering!r}, must be 'tuned' or 'loops'"
+            )
+        if operator.index(self.threads) < 1:
+            raise ValueError(f"threads is {self.threads}, must be at least 1")
+        for name in ("target", "cpu", "triple", "features", "level", "entry"):
+            if not isinstance(value := getattr(self, name), str):
+                raise TypeError(f"{name} is {value!r}, must be a string")
+        for name in ("profiles", "extensions"):
+            if isinstance(value := getattr(self, name), str):
+                raise TypeError(f"{name} is {value!r}, must be a list of names")
+        shapes = {
+            str(name): tuple(map(operator.index, shape))
+            for name, shape in self.input_shapes.items()
+        }
+        object.__setattr__(self, "input_shapes", shapes)

@@ -1,0 +1,6 @@
+add_library(TosaicPlugin MODULE Plugin.cpp)
+tosaic_configure_target(TosaicPlugin)
+target_link_libraries(TosaicPlugin PRIVATE TosaicPipeline)
+set_target_properties(TosaicPlugin PROPERTIES PREFIX "")
+set_property(GLOBAL APPEND PROPERTY TOSAIC_TEST_DEPENDS TosaicPlugin)
+install(TARGETS TosaicPlugin LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
