@@ -73,9 +73,7 @@ static StoredTensor requireDistinct(TensorBuilder &b, StoredTensor rows,
   StoredTensor writers =
       scatter(b, b.fill(type.clone({batch, numRows, 1}), 0), rows, positions);
   return b.map(type, {rows}, [&](Scalar row) {
-    // The clamp changes only the unused lanes of a vector.
-    Scalar writer = b.extract(
-        writers, {b.index(0), clamp(row, 0, numRows - 1), row.like(0)});
+    Scalar writer = b.extract(writers, {b.index(0), row, row.like(0)});
     b.require(writer == b.index(1).toInt(32), "an index is repeated");
     return row;
   });
@@ -116,10 +114,6 @@ public:
     return tabulate(
         [&](int64_t position) { return llvm::mod(position, unit); });
   }
-
-  /// Limits an index read from one of these tables to the input. That changes
-  /// only the unused lanes of a vector.
-  Scalar limit(Scalar index) const { return clamp(index, 0, last); }
 
   const int64_t unit;
 
@@ -163,8 +157,7 @@ static StoredTensor lower(ResizeOp op, TensorBuilder &b) {
   bool isNearest = op.getMode() == ResizeMode::NearestNeighbor;
   StoredTensor input = isNearest ? b[op.getInput()].raw() : b[op.getInput()];
   auto read = [&](Scalar y, Scalar x) {
-    return b.extract(input,
-                     {b.index(0), rows.limit(y), columns.limit(x), b.index(3)});
+    return b.extract(input, {b.index(0), y, x, b.index(3)});
   };
   if (isNearest)
     return b.map(op.getType(), {rows.getNearest(), columns.getNearest()}, read);
