@@ -113,7 +113,8 @@ def main() -> int:
         paths = list(pool.map(lambda operator: generate(operator, folder), operators))
     if options.sample is not None:
         paths = [case for tests in paths for case in sample_cases(tests, rng)]
-    return subprocess.call(["tosa-run", f"-j{options.jobs}", *run_options, *paths])
+    run_options += [f"-j{options.jobs}", f"--references={folder / 'references'}"]
+    return subprocess.call(["tosa-run", *run_options, *paths])
 
 
 if __name__ == "__main__":

@@ -17,7 +17,9 @@
 
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/BLAKE3.h"
 #include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Process.h"
 #include "llvm/Support/Program.h"
 
 using namespace mlir;
@@ -48,68 +50,111 @@ static llvm::Error runTool(StringRef name, ArrayRef<std::string> arguments,
                    (*output)->getBuffer().trim());
 }
 
-static llvm::Error writeBinaryGraph(StringRef jsonPath, StringRef binaryPath) {
-  auto text = readFile(jsonPath);
-  if (!text)
-    return text.takeError();
-  llvm::Expected<GraphFile> graph = GraphFile::fromJSON((*text)->getBuffer());
-  if (!graph)
-    return graph.takeError();
-  return writeFile(binaryPath, [&](raw_ostream &os) { os << graph->getContents(); });
+/// Returns the graph in its binary form, for which the reference model needs no
+/// schema.
+static llvm::Expected<GraphFile> readGraph(const TestCase &test) {
+  auto buffer = readFile(test.resolve(test.graphFile));
+  if (!buffer)
+    return buffer.takeError();
+  if (GraphFile::isBinary((*buffer)->getBuffer()))
+    return GraphFile::fromBinary(std::move(*buffer));
+  return GraphFile::fromJSON((*buffer)->getBuffer());
+}
+
+/// Names the reference results after everything that they depend on.
+static llvm::Expected<std::string> getKey(const TestCase &test,
+                                          const GraphFile &graph,
+                                          ArrayRef<const Tensor *> inputs) {
+  auto description = readFile(test.path);
+  if (!description)
+    return description.takeError();
+  llvm::BLAKE3 hash;
+  hash.update((*description)->getBuffer());
+  hash.update(graph.getContents());
+  for (const Tensor *input : inputs)
+    hash.update(llvm::toStringRef(input->getBytes()));
+  return llvm::toHex(hash.final<16>(), /*LowerCase=*/true);
+}
+
+static std::string getNpyName(size_t index) {
+  return std::to_string(index) + ".npy";
+}
+
+/// Makes the folder `results`, whole or not at all, with the reference model's
+/// result for each output.
+static llvm::Error runReferenceModel(const TestCase &test,
+                                     const GraphFile &graph,
+                                     ArrayRef<const Tensor *> inputs,
+                                     const std::string &scratch,
+                                     const std::string &results) {
+  std::string graphFile = scratch + "/graph.tosa";
+  if (llvm::Error error = writeFile(
+          graphFile, [&](raw_ostream &os) { os << graph.getContents(); }))
+    return error;
+  std::vector<std::string> inputFiles;
+  for (auto [index, input] : llvm::enumerate(inputs)) {
+    inputFiles.push_back(scratch + "/input-" + getNpyName(index));
+    if (llvm::Error error = writeNpy(inputFiles.back(), *input))
+      return error;
+  }
+
+  std::string partial =
+      results + "." + std::to_string(llvm::sys::Process::getProcessId());
+  if (std::error_code code = fs::create_directories(partial))
+    return makeError("cannot make '{0}': {1}", partial, code.message());
+  llvm::scope_exit cleanUp(
+      [&] { std::ignore = fs::remove_directories(partial); });
+  auto outputFiles =
+      llvm::map_to_vector(llvm::seq(test.outputs.names.size()), getNpyName);
+  if (llvm::Error error = runTool(
+          "tosa_reference_model",
+          {"--test_desc", test.path, "--precise_mode=1", "--tosa_level=NONE",
+           "--tosa_file", graphFile, "--ifm_file", llvm::join(inputFiles, ","),
+           "--output_dir", partial, "--ofm_file", llvm::join(outputFiles, ",")},
+          scratch + "/log"))
+    return error;
+  // This fails if another run was first, with the same results.
+  std::ignore = fs::rename(partial, results);
+  return llvm::Error::success();
 }
 
 llvm::Error tosaic::judgeByCompliance(const TestCase &test,
-                                      const Signature &signature,
-                                      ArrayRef<Tensor> inputs,
-                                      ArrayRef<const Tensor *> outputs) {
-  SmallString<128> scratch;
-  if (std::error_code code = fs::createUniqueDirectory("tosaic", scratch))
+                                      ArrayRef<const Tensor *> inputs,
+                                      ArrayRef<const Tensor *> outputs,
+                                      StringRef referenceFolder) {
+  SmallString<128> made;
+  if (std::error_code code = fs::createUniqueDirectory("tosaic", made))
     return makeError("cannot make a temporary folder: {0}", code.message());
+  std::string scratch(made);
   llvm::scope_exit cleanUp(
       [&] { std::ignore = fs::remove_directories(scratch); });
-  auto inScratch = [&](const Twine &file) {
-    return (scratch + "/" + file).str();
-  };
 
-  // The reference model is given binary files, which need no schema.
-  std::string graphFile = test.graphFile;
-  if (hasExtension(graphFile, ".json")) {
-    graphFile = inScratch("graph.tosa");
-    if (llvm::Error error = writeBinaryGraph(test.resolve(test.graphFile), graphFile))
+  llvm::Expected<GraphFile> graph = readGraph(test);
+  if (!graph)
+    return addContext("compliance data needs a TOSA file", graph.takeError());
+  llvm::Expected<std::string> key = getKey(test, *graph, inputs);
+  if (!key)
+    return key.takeError();
+  std::string results =
+      (referenceFolder.empty() ? scratch : referenceFolder.str()) + "/" + *key;
+  if (!fs::exists(results))
+    if (llvm::Error error =
+            runReferenceModel(test, *graph, inputs, scratch, results))
       return error;
-  }
-  std::vector<std::string> inputFiles, referenceFiles;
-  for (StringRef name : test.inputs.names) {
-    inputFiles.push_back(
-        inScratch("input-" + Twine(inputFiles.size()) + ".npy"));
-    if (llvm::Error error = writeNpy(
-            inputFiles.back(), inputs[*findTensor(signature.inputs, name)]))
-      return error;
-  }
-  for (size_t index : llvm::seq(outputs.size()))
-    referenceFiles.push_back("reference-" + std::to_string(index) + ".npy");
-  if (llvm::Error error =
-          runTool("tosa_reference_model",
-                  {"--test_desc", test.path, "--precise_mode=1",
-                   "--tosa_level=NONE", "--tosa_file", graphFile, "--output_dir", std::string(scratch),
-                   "--ifm_file", llvm::join(inputFiles, ","), "--ofm_file",
-                   llvm::join(referenceFiles, ",")},
-                  inScratch("log")))
-    return error;
 
-  for (auto [name, output, reference] :
-       llvm::zip_equal(test.outputs.names, outputs, referenceFiles)) {
-    if (llvm::Error error = writeNpy(inScratch("actual.npy"), *output))
+  std::string actual = scratch + "/actual.npy";
+  for (auto [index, name, output] :
+       llvm::enumerate(test.outputs.names, outputs)) {
+    if (llvm::Error error = writeNpy(actual, *output))
       return error;
     std::vector<std::string> arguments{
-        "--test_desc",       test.path,
-        "--ofm_name",        name,
-        "--imp_result_file", inScratch("actual.npy"),
-        "--ref_result_file", inScratch(reference)};
+        "--test_desc=" + test.path, "--ofm_name=" + name,
+        "--imp_result_file=" + actual,
+        "--ref_result_file=" + results + "/" + getNpyName(index)};
     if (test.needsBounds)
-      arguments.push_back("--bnd_result_file=" +
-                          inScratch("bounds_" + reference));
-    if (llvm::Error error = runTool("tosa_verify", arguments, inScratch("log")))
+      arguments.push_back("--bnd_result_file=" + results + "/bounds_" +
+                          getNpyName(index));
+    if (llvm::Error error = runTool("tosa_verify", arguments, scratch + "/log"))
       return addContext("output '" + name + "'", std::move(error));
   }
   return llvm::Error::success();

@@ -70,7 +70,8 @@ static Overflow getOverflowOfResults(ModuleOp module) {
 
 /// Runs the graph and, if it is meant to be valid, judges its outputs.
 static llvm::Error runGraph(const TestCase &test, MLIRContext &context,
-                            const CompileOptions &options) {
+                            const CompileOptions &options,
+                            StringRef referenceFolder) {
   llvm::Expected<SmallVector<Tensor, 0>> inputs = test.readInputs();
   if (!inputs)
     return inputs.takeError();
@@ -96,11 +97,14 @@ static llvm::Error runGraph(const TestCase &test, MLIRContext &context,
     return makeError("{0}: nothing says what the outputs must be: it needs "
                      "ofm_name, and expected_result_file or compliance data",
                      test.path);
-  if (test.expectedFiles.empty())
-    return judgeByCompliance(test, signature, *inputs,
-                             llvm::map_to_vector(*positions, [&](size_t i) {
-                               return &std::as_const((*outputs)[i]);
-                             }));
+  if (test.expectedFiles.empty()) {
+    SmallVector<const Tensor *> namedInputs, namedOutputs;
+    for (StringRef name : test.inputs.names)
+      namedInputs.push_back(&(*inputs)[*findTensor(signature.inputs, name)]);
+    for (size_t position : *positions)
+      namedOutputs.push_back(&(*outputs)[position]);
+    return judgeByCompliance(test, namedInputs, namedOutputs, referenceFolder);
+  }
   for (auto [i, file] : llvm::zip_equal(*positions, test.expectedFiles))
     if (llvm::Error error = compareWithFile(signature.outputs[i], (*outputs)[i],
                                             test.resolveTensor(file), overflow))
@@ -109,7 +113,8 @@ static llvm::Error runGraph(const TestCase &test, MLIRContext &context,
 }
 
 llvm::Expected<std::string> tosaic::judgeCase(StringRef path,
-                                              CompileOptions options) {
+                                              CompileOptions options,
+                                              StringRef referenceFolder) {
   llvm::Expected<TestCase> test = TestCase::read(path);
   if (!test)
     return test.takeError();
@@ -120,8 +125,9 @@ llvm::Expected<std::string> tosaic::judgeCase(StringRef path,
   bool breaksRule = test->expectedStatus == Status::BrokenRule;
   options.pipeline.checked |= test->expectedStatus == Status::Unpredictable;
   std::unique_ptr<MLIRContext> context = createContext();
-  llvm::Error error = breaksRule ? test->validate(*context, options)
-                                 : runGraph(*test, *context, options);
+  llvm::Error error = breaksRule
+                          ? test->validate(*context, options)
+                          : runGraph(*test, *context, options, referenceFolder);
   if (test->expectedStatus == Status::Valid) {
     if (error)
       return error;

@@ -133,7 +133,10 @@ llvm::Expected<bool> tosaic::runSuite(ArrayRef<std::string> paths,
   os.flush();
   if (llvm::Error error = runInWorkers(
           cases.size(), options.jobs, options.timeout,
-          [&](size_t index) { return judgeCase(cases[index], compileOptions); },
+          [&](size_t index) {
+            return judgeCase(cases[index], compileOptions,
+                             options.referenceFolder);
+          },
           report))
     return error;
 

@@ -35,6 +35,10 @@ struct Options {
   cl::opt<unsigned> timeout{
       "timeout", cl::desc("The seconds that a case may take, or 0"),
       cl::init(SuiteOptions().timeout.count()), cl::cat(suite)};
+  cl::opt<std::string> references{
+      "references",
+      cl::desc("Keep the reference model's results here, for later runs"),
+      cl::value_desc("dir"), cl::cat(suite)};
   cl::opt<bool> verbose{"v", cl::desc("List the cases that pass too"),
                         cl::cat(suite)};
 };
@@ -61,7 +65,7 @@ static int runSuites(const Options &options,
   llvm::Expected<bool> passed =
       runSuite(options.paths, compileOptions,
                {options.jobs, std::chrono::seconds(options.timeout.getValue()),
-                options.junit, options.verbose},
+                options.junit, options.verbose, options.references},
                llvm::outs());
   if (!passed)
     return finish(passed.takeError());

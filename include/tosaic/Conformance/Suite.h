@@ -27,6 +27,9 @@ struct SuiteOptions {
   std::string junitPath;
   /// Lists the cases that pass too, each refused graph with its rule.
   bool verbose = false;
+  /// Where to keep the reference model's results for later runs, if anywhere.
+  /// It takes many seconds over a large FFT.
+  std::string referenceFolder;
 };
 
 /// Whether `path` names test cases, as a folder or a `desc.json` does, rather

@@ -1,0 +1,150 @@
+"""A TOSA file that is damaged, untidy or too large gets a clear answer."""
+
+import json
+import random
+import re
+import subprocess
+
+import numpy as np
+import pytest
+from tosa_files import ROOT, block, evaluate, graph, op, run, tensor, write
+
+
+def ints(names):
+    return [tensor(name, [2], "INT32") for name in names]
+
+
+def branch(name, then, otherwise):
+    choice = op("COND_IF", "c c", "y", "CondIf", then_graph=then, else_graph=otherwise)
+    return block([choice], [tensor(t, [], "BOOL") for t in "cy"], "c", name=name)
+
+
+def chain(depth, share):
+    """Blocks that each run the next, from one branch or from both."""
+    names = ["main", *(f"level{i}" for i in range(1, depth)), "leaf"]
+    blocks = [
+        branch(name, inner, inner if share else "leaf")
+        for name, inner in zip(names, names[1:], strict=False)
+    ]
+    return [*blocks, block([], [tensor("c", [], "BOOL")], "c", "c", name="leaf")]
+
+
+BROKEN = {
+    "'z' is undefined": (3, [block([op("ABS", "z", "y")], ints("xy"))]),
+    "no operator gives it": (3, [block([op("ABS", "z", "y")], ints("xyz"))]),
+    "has a cycle": (
+        3,
+        [block([op("ABS", "z", "y"), op("ABS", "y", "z")], ints("xyz"))],
+    ),
+    "defined twice": (3, [block([op("ABS", "x", "y")] * 2, ints("xy"))]),
+    "declared twice": (3, [block([op("ABS", "x", "y")], ints("xyy"))]),
+    "the block 'gone' is undefined": (3, [branch("main", "gone", "gone")]),
+    "runs itself": (3, [branch("main", "main", "main")]),
+    "nests past the limit of 64": (3, chain(65, share=False)),
+    "past the limit of 1000000 operators": (3, chain(60, share=True)),
+    "past the limit of 2147483647 elements": (
+        3,
+        [block([], [tensor("x", [2**31 - 1] * 3, "INT8")], outputs="x")],
+    ),
+    "WrongInputList": (2, [block([op("ABS", "x nowhere", "y")], ints("xy"))]),
+    "WrongOutputList": (2, [block([op("ABS", "x", "")], ints("xy"))]),
+    "WrongAttribute": (2, [block([op("REVERSE", "x", "y")], ints("xy"))]),
+    "DimensionSmallerOne": (2, [block([], [tensor("x", [-3], "INT8")], outputs="x")]),
+    "ConstantShapeMismatch": (2, [block([], [tensor("y", [2], "INT32", b"1")], "")]),
+    "lie outside the file": (
+        3,
+        [block([], [tensor("y", [2], "INT32", b"", offset=2**63, size=8)], "")],
+    ),
+}
+
+
+@pytest.mark.parametrize("message", BROKEN)
+def test_broken_graph(tmp_path, message):
+    status, blocks = BROKEN[message]
+    model = write(tmp_path / "graph.json", graph("1.0", *blocks))
+    printed = run("tosaic-translate", model, status=status)
+    assert message in printed and str(model) in printed
+
+
+def test_the_deepest_nesting_is_read(tmp_path):
+    model = write(tmp_path / "graph.json", graph("1.0", *chain(64, share=False)))
+    assert run("tosaic-translate", model).count("tosaic.cond_if") == 64
+
+
+def test_a_long_chain_in_reverse_order(tmp_path):
+    names = ["x", *(f"t{i}" for i in range(50_000)), "y"]
+    operators = [op("ABS", a, b) for a, b in zip(names, names[1:], strict=False)]
+    model = write(
+        tmp_path / "g.json", graph("1.0", block(operators[::-1], ints(names)))
+    )
+    assert run("tosaic-translate", model).count("tosaic.abs") == len(operators)
+
+
+REVERSE = block([op("REVERSE", "x", "y", "Axis", axis=0)], ints("xy"))
+CLEAN = json.dumps(graph("0.41", REVERSE), indent=1)
+
+
+def shuffled(text):
+    rng = random.Random(1)
+    return json.dumps(
+        json.loads(text, object_pairs_hook=lambda p: dict(rng.sample(p, len(p))))
+    )
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        CLEAN.replace("\n", "\r\n"),
+        "\ufeff" + CLEAN,
+        re.sub(r'"(\w+)":', r"\1:", CLEAN),
+        '// a comment with a "\n' + CLEAN.replace('"y"\n', '"y",\n'),
+        shuffled(CLEAN),
+    ],
+    ids=["crlf", "bom", "bare keys", "comment and commas", "key order"],
+)
+def test_untidy_json(tmp_path, text):
+    model = tmp_path / "un café" / "MY GRAPH.JSON"
+    model.parent.mkdir()
+    model.write_bytes(text.encode())
+    assert list(evaluate(model, x=np.int32([1, 2]))["y"]) == [2, 1]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("", "the file is empty"),
+        (CLEAN[:100], "not valid JSON"),
+        ("[" * 100_000, "brackets nest past the limit"),
+        ('{"type": "int8"}', "not a TOSA graph: it has no version"),
+        (CLEAN.replace("41", "57"), "TOSA version 0.57 is unknown"),
+        (CLEAN.replace("axis", "axes"), "unknown field: axes"),
+    ],
+    ids=lambda value: value[:20],
+)
+def test_unreadable_json(tmp_path, text, message):
+    (tmp_path / "graph.json").write_text(text)
+    assert message in run("tosaic-translate", tmp_path / "graph.json", status=3)
+
+
+def test_damaged_binary_never_crashes(tmp_path):
+    model = tmp_path / "graph.tosa"
+    source = ROOT / "examples" / "gcd-loop" / "graph.mlir"
+    run("tosaic-translate", source, "--to=tosa", "-o", model)
+    whole = model.read_bytes()
+
+    model.write_bytes(whole[: len(whole) // 2])
+    assert "damaged or cut short" in run("tosaic-translate", model, status=3)
+
+    rng = random.Random(0)
+    for _ in range(100):
+        damaged = bytearray(whole)
+        damaged[rng.randrange(len(whole))] = rng.randrange(256)
+        model.write_bytes(damaged)
+        command = [ROOT / "build" / "bin" / "tosaic-translate", model]
+        assert subprocess.run(command, capture_output=True).returncode in (0, 2, 3)
+
+
+def test_a_full_disk_is_an_error():
+    source = ROOT / "examples" / "gcd-loop" / "graph.mlir"
+    printed = run("tosaic-translate", source, "-o", "/dev/full", status=3)
+    assert "cannot write '/dev/full': No space left" in printed
