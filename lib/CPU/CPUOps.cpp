@@ -62,8 +62,11 @@ LogicalResult ContractOp::verify() {
   if (getRunLoops() > getWindow().size())
     return emitOpError() << "has a run of " << getRunLoops()
                          << " loops in a window of " << getWindow().size();
-  if (getWinograd().has_value() != static_cast<bool>(getScratch()))
-    return emitOpError("needs scratch memory exactly when it uses Winograd");
+  if (!llvm::all_equal({getWinograd().has_value(),
+                        getTilesPerPass().has_value(),
+                        static_cast<bool>(getScratch())}))
+    return emitOpError(
+        "needs all or none of winograd, tiles_per_pass and scratch");
   return success();
 }
 

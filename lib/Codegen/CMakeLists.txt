@@ -15,6 +15,7 @@ add_tosaic_library(TosaicCodegen
   Buffers/PlanArena.cpp
   LLVM/ApplyScale.cpp
   LLVM/KernelsToLLVM.cpp
+  LLVM/Narrowing.cpp
   LLVM/ReturnStatus.cpp
   LLVM/SelectInstructions.cpp
   Select/Contraction.cpp
@@ -22,6 +23,8 @@ add_tosaic_library(TosaicCodegen
   Select/InputEncoding.cpp
   Select/Packing.cpp
   Select/SelectKernels.cpp
+  Select/SimplifyScales.cpp
+  Select/Winograd.cpp
   Select/ZeroPoints.cpp
   Vector/Accumulators.cpp
   Vector/Body.cpp
@@ -29,6 +32,7 @@ add_tosaic_library(TosaicCodegen
   Vector/GenericKernel.cpp
   Vector/KernelBuilder.cpp
   Vector/Vectorize.cpp
+  Vector/WinogradKernel.cpp
 
   LINK_LIBS
   TosaicConversion

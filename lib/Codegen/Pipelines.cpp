@@ -37,6 +37,7 @@ void tosaic::buildLinalgToVectorPipeline(OpPassManager &pm, Lowering lowering,
     OpPassManager &graphs = pm.nest<func::FuncOp>();
     graphs.addPass(createSelectKernelsPass({.threads = threads}));
     graphs.addPass(createFuseElementwisePass());
+    graphs.addPass(createSimplifyScalesPass());
     graphs.addPass(createCSEPass());
   }
   pm.addPass(createAssignBuffersPass({.inPlace = isTuned}));

@@ -7,6 +7,8 @@
 
 #include "Tiling.h"
 
+#include "Access.h"
+
 using namespace mlir;
 using namespace mlir::tosaic;
 
@@ -21,6 +23,26 @@ int64_t tosaic::padChannels(int64_t channels, int64_t lanes) {
   return static_cast<int64_t>(channels < lanes
                                   ? llvm::PowerOf2Ceil(channels)
                                   : llvm::alignTo(channels, lanes));
+}
+
+double tosaic::addStreamingCost(const CPUModel &model, double work,
+                                int64_t weightBytes, int64_t passes,
+                                int64_t graphWeightBytes) {
+  // Weights come from the level of memory that holds all of the graph's. These
+  // are the multiplies that a core could do while it waits for one register.
+  constexpr double fromL2 = 3, fromL3 = 5, fromMemory = 12;
+  double first = graphWeightBytes <= model.l2Bytes        ? fromL2
+                 : graphWeightBytes <= 24 * model.l2Bytes ? fromL3
+                                                          : fromMemory;
+  double waiting = static_cast<double>(weightBytes) /
+                   static_cast<double>(model.vectorBytes) *
+                   (first + static_cast<double>(passes - 1) * fromL3);
+  // Prefetching hides much of the shorter behind the longer.
+  return std::max(work, waiting) + 0.3 * std::min(work, waiting);
+}
+
+bool tosaic::isStreamed(const CPUModel &model, ShapedType type) {
+  return type.getNumElements() * getElementBytes(type) > model.l2Bytes / 4;
 }
 
 std::array<int, 2> tosaic::getPixelLoops(ArrayRef<int64_t> sizes,
@@ -49,7 +71,7 @@ static std::optional<double> getTileCost(const CPUModel &model,
     sums = inputs * weights;
   }
   bool isFloat = isa<FloatType>(shape.accumulator);
-  auto finish = static_cast<double>(sums * (isFloat ? 2 : 6) + kTileOverhead);
+  auto finish = static_cast<double>(sums * shape.finishCost + kTileOverhead);
   auto steps = static_cast<double>(shape.steps);
 
   if (shape.isDepthwise) {

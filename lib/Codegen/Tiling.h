@@ -23,6 +23,8 @@ struct ContractionShape {
   int64_t channels;
   /// The dots that each accumulator takes.
   int64_t steps;
+  /// The cost of storing each register of sums.
+  int64_t finishCost;
 };
 
 /// The outputs that a kernel keeps in registers while it sums.
@@ -44,8 +46,22 @@ RegisterTile chooseRegisterTile(const CPUModel &model,
                                 const ContractionShape &shape,
                                 std::optional<int64_t> channelTile = {});
 
-/// Returns the two innermost of `loops` that have more than one step, outer
-/// first. A missing one is -1.
+/// Returns the typical cost of the operators that follow a contraction, for
+/// each register of `accumulator`s.
+inline int64_t getFinishCost(Type accumulator) {
+  return isa<FloatType>(accumulator) ? 2 : 6;
+}
+
+/// Returns the cost of a kernel that does `work` while it reads `weightBytes`
+/// in each of `passes`, in a graph whose weights take `graphWeightBytes`.
+double addStreamingCost(const CPUModel &model, double work, int64_t weightBytes,
+                        int64_t passes, int64_t graphWeightBytes);
+
+/// Whether weights of `type` come from so far that a kernel should prefetch.
+bool isStreamed(const CPUModel &model, ShapedType type);
+
+/// Returns the two innermost loops that have more than one step and are not
+/// among `batchLoops`, outer first. A missing one is -1.
 std::array<int, 2> getPixelLoops(ArrayRef<int64_t> sizes,
                                  ArrayRef<int64_t> batchLoops);
 

@@ -8,7 +8,7 @@
 #ifndef TOSAIC_LIB_CONVERSION_ELEMENTARY_H
 #define TOSAIC_LIB_CONVERSION_ELEMENTARY_H
 
-#include "Scalar.h"
+#include "tosaic/Conversion/Scalar.h"
 
 namespace mlir::tosaic {
 

@@ -8,7 +8,7 @@
 #ifndef TOSAIC_LIB_CONVERSION_SMALLFLOAT_H
 #define TOSAIC_LIB_CONVERSION_SMALLFLOAT_H
 
-#include "Scalar.h"
+#include "tosaic/Conversion/Scalar.h"
 
 namespace mlir::tosaic {
 

@@ -8,8 +8,8 @@
 #ifndef TOSAIC_LIB_CONVERSION_TENSORBUILDER_H
 #define TOSAIC_LIB_CONVERSION_TENSORBUILDER_H
 
-#include "Scalar.h"
 #include "tosaic/Conversion/Passes.h"
+#include "tosaic/Conversion/Scalar.h"
 
 #include "mlir/IR/IRMapping.h"
 

@@ -40,7 +40,8 @@ def CPU_ApplyScaleOp : CPU_Op<"apply_scale",
   let description = [{
     Computes `value * multiplier / 2^shift` in 64 bits, rounds halves up, and
     keeps the low 32 bits. With `double_round` and a shift above 31, the product
-    first moves 2^30 away from zero.
+    first moves 2^30 away from zero; with `ignore_sign` too, it may move up
+    whatever its sign.
 
     The multiplier is not negative, and the shift lies in `min_shift` to
     `max_shift`; narrower bounds allow shorter code. Other operands give an
@@ -52,7 +53,8 @@ def CPU_ApplyScaleOp : CPU_Op<"apply_scale",
     CPU_I32Like:$shift,
     UnitAttr:$double_round,
     DefaultValuedAttr<I32Attr, "2">:$min_shift,
-    DefaultValuedAttr<I32Attr, "62">:$max_shift);
+    DefaultValuedAttr<I32Attr, "62">:$max_shift,
+    DefaultValuedAttr<BoolAttr, "false">:$ignore_sign);
   let results = (outs CPU_I32Like:$result);
   let assemblyFormat = "operands attr-dict `:` type($result)";
 }
@@ -138,7 +140,8 @@ def CPU_ContractOp : CPU_Op<"contract", [DestinationStyleOpInterface,
     in a group, the repeated weights are zero.
 
     With `winograd = m`, a 3x3 convolution is computed as F(mxm, 3x3) in
-    `scratch`, and the weights hold the (m+2)x(m+2) transformed window.
+    `scratch`, `tiles_per_pass` tiles at a time, and the weights hold the
+    (m+2)x(m+2) transformed window.
   }];
   let arguments = (ins
     AnyShaped:$input,
@@ -151,7 +154,8 @@ def CPU_ContractOp : CPU_Op<"contract", [DestinationStyleOpInterface,
     DenseI64ArrayAttr:$batch_loops,
     I64Attr:$run_loops,
     I64Attr:$channel_tile,
-    OptionalAttr<I64Attr>:$winograd);
+    OptionalAttr<I64Attr>:$winograd,
+    OptionalAttr<I64Attr>:$tiles_per_pass);
   let results = (outs Optional<AnyRankedTensor>:$result);
   let assemblyFormat = [{
     $form `ins` `(` $input `,` $weights `:` type($input) `,` type($weights) `)`

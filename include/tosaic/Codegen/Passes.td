@@ -50,6 +50,15 @@ def FuseElementwisePass
   }];
 }
 
+def SimplifyScalesPass
+    : Pass<"tosaic-simplify-scales", "::mlir::func::FuncOp"> {
+  let summary = "Shortens RESCALE where the values around it allow";
+  let description = [{
+    A whole power of two becomes a shift. Double rounding ignores the sign of a
+    value that is never negative, or whose negative results a ReLU discards.
+  }];
+}
+
 def AssignBuffersPass : Pass<"tosaic-assign-buffers", "::mlir::ModuleOp"> {
   let summary = "Gives every tensor a place in memory";
   let description = [{

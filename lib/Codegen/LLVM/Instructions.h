@@ -14,13 +14,19 @@
 
 namespace mlir::tosaic {
 
-/// Calls the LLVM intrinsic `name`, whose result has the type of `like`.
-Value callIntrinsic(VectorBuilder &b, StringRef name, Value like,
+/// Calls the LLVM intrinsic `name`, whose result has `type`.
+Value callIntrinsic(VectorBuilder &b, StringRef name, Type type,
                     ValueRange arguments);
 
-/// Replaces `op`, and may absorb the addition of a zero point that follows it.
+/// Replaces the uses of `op`, or of the addition of a zero point that follows
+/// it.
 void lowerApplyScale(VectorBuilder &b, cpu::ApplyScaleOp op,
                      const Target &target);
+
+/// If `op` ends a saturation from words to bytes, gives its users the result of
+/// the CPU's narrowing instructions.
+void lowerNarrowing(VectorBuilder &b, arith::TruncIOp op,
+                    const CPUModel &model);
 
 } // namespace mlir::tosaic
 

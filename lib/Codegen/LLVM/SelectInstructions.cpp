@@ -22,9 +22,9 @@ namespace mlir::tosaic {
 using namespace mlir;
 using namespace mlir::tosaic;
 
-Value tosaic::callIntrinsic(VectorBuilder &b, StringRef name, Value like,
+Value tosaic::callIntrinsic(VectorBuilder &b, StringRef name, Type type,
                             ValueRange arguments) {
-  return LLVM::CallIntrinsicOp::create(b, like.getType(), b.getStringAttr(name),
+  return LLVM::CallIntrinsicOp::create(b, type, b.getStringAttr(name),
                                        arguments)
       .getResult(0);
 }
@@ -44,17 +44,17 @@ static Value lowerDot(VectorBuilder &b, cpu::DotOp op) {
     StringRef name = bits == 512   ? "llvm.x86.avx512.pmaddw.d.512"
                      : bits == 256 ? "llvm.x86.avx2.pmadd.wd"
                                    : "llvm.x86.sse2.pmadd.wd";
-    return b.make<arith::AddIOp>(sum,
-                                 callIntrinsic(b, name, sum, {input, weights}));
+    return b.make<arith::AddIOp>(
+        sum, callIntrinsic(b, name, sum.getType(), {input, weights}));
   }
   case cpu::DotForm::ByteQuad:
-    return callIntrinsic(b, "llvm.aarch64.neon.sdot", sum,
+    return callIntrinsic(b, "llvm.aarch64.neon.sdot", sum.getType(),
                          {sum, weights, input});
   case cpu::DotForm::UnsignedByteQuad:
     return callIntrinsic(b, "llvm.x86.avx512.vpdpbusd." + std::to_string(bits),
-                         sum, {sum, input, weights});
+                         sum.getType(), {sum, input, weights});
   case cpu::DotForm::ByteMatrix:
-    return callIntrinsic(b, "llvm.aarch64.neon.smmla", sum,
+    return callIntrinsic(b, "llvm.aarch64.neon.smmla", sum.getType(),
                          {sum, input, weights});
   }
   llvm_unreachable("unknown dot form");
@@ -73,7 +73,7 @@ static Value lookUpWithTbl(VectorBuilder &b, Value table, Value indices) {
         indices, b.constant(indices.getType(), static_cast<int8_t>(start))));
     result = callIntrinsic(
         b, result ? "llvm.aarch64.neon.tbx4" : "llvm.aarch64.neon.tbl4",
-        indices, arguments);
+        indices.getType(), arguments);
   }
   return result;
 }
@@ -89,9 +89,9 @@ static Value lookUpWithPshufb(VectorBuilder &b, Value table, Value indices) {
     Value local = b.make<arith::XOrIOp>(
         indices, b.constant(type, static_cast<int8_t>(start)));
     local = LLVM::UAddSat::create(b, local, b.constant(type, 0x70));
-    result =
-        b.make<arith::OrIOp>(result, callIntrinsic(b, "llvm.x86.avx2.pshuf.b",
-                                                   local, {part, local}));
+    result = b.make<arith::OrIOp>(
+        result, callIntrinsic(b, "llvm.x86.avx2.pshuf.b", local.getType(),
+                              {part, local}));
   }
   return result;
 }
@@ -99,7 +99,7 @@ static Value lookUpWithPshufb(VectorBuilder &b, Value table, Value indices) {
 static Value lookUpWithVpermi2b(VectorBuilder &b, Value table, Value indices) {
   auto lookUpHalf = [&](int64_t start) {
     return callIntrinsic(
-        b, "llvm.x86.avx512.vpermi2var.qi.512", indices,
+        b, "llvm.x86.avx512.vpermi2var.qi.512", indices.getType(),
         {b.slice(table, start, 64), indices, b.slice(table, start + 64, 64)});
   };
   Value low = lookUpHalf(0), high = lookUpHalf(128);
@@ -141,6 +141,10 @@ struct SelectInstructionsPass
     if (failed(target))
       return signalPassFailure();
 
+    getOperation().walk([&](arith::TruncIOp op) {
+      VectorBuilder b(op.getLoc(), op);
+      lowerNarrowing(b, op, CPUModel::get(*target));
+    });
     SmallVector<Operation *> ops;
     getOperation().walk([&](Operation *op) {
       if (isa<cpu::ApplyScaleOp, cpu::DotOp, cpu::LookupOp>(op))

@@ -104,9 +104,12 @@ std::optional<Contraction> Contraction::match(linalg::GenericOp op) {
   if (c.isDepthwise() && c.getInputAccess().strides[c.getChannelLoop()] != 1)
     return std::nullopt;
 
-  c.arrangeWindow(llvm::filter_to_vector(
+  // Keep the window's real loops, or one if there are none.
+  SmallVector<unsigned> window = llvm::filter_to_vector(
       llvm::seq<unsigned>(c.getWindow().size()),
-      [&](unsigned loop) { return c.getWindow()[loop] > 1; }));
+      [&](unsigned loop) { return c.getWindow()[loop] > 1; });
+  window.resize(std::max<size_t>(window.size(), 1));
+  c.arrangeWindow(window);
   return c;
 }
 

@@ -49,8 +49,8 @@ Value InputEncoder::encode(Value tensor, Type type) {
     result = tensor::PadOp::create(b, resultType, source, pad.getMixedLowPad(),
                                    pad.getMixedHighPad(),
                                    convertElement(b, value, type));
-  } else if (isa_and_present<tensor::CollapseShapeOp, tensor::ExpandShapeOp>(
-                 op)) {
+  } else if (isa_and_present<tensor::CollapseShapeOp, tensor::ExpandShapeOp,
+                             tensor::ExtractSliceOp>(op)) {
     IRMapping mapping;
     mapping.map(op->getOperand(0), encode(op->getOperand(0), type));
     result = b.clone(*op, mapping)->getResult(0);

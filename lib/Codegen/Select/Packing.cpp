@@ -97,7 +97,7 @@ struct SourceTables {
 } // namespace
 
 template <typename T>
-static ElementsAttr packAs(const Packing &packing, const Constant &weights) {
+static ElementsAttr packAs(const Packing &packing, const TensorRef &weights) {
   auto type = RankedTensorType::get(packing.getShape(), packing.elementType);
   SourceTables tables(packing);
   auto read = [&](int64_t position) {
@@ -125,8 +125,7 @@ static ElementsAttr packAs(const Packing &packing, const Constant &weights) {
 }
 
 Value tosaic::packConstant(ImplicitLocOpBuilder &b, const Packing &packing,
-                           ElementsAttr weights) {
-  Constant source(weights);
+                           const TensorRef &source) {
   ElementsAttr packed =
       packing.elementType.isF32()         ? packAs<float>(packing, source)
       : packing.elementType.isInteger(16) ? packAs<int16_t>(packing, source)

@@ -9,6 +9,7 @@
 #define TOSAIC_LIB_CODEGEN_SELECT_PACKING_H
 
 #include "Select/Contraction.h"
+#include "tosaic/Support/Tensor.h"
 
 namespace mlir::tosaic {
 
@@ -23,6 +24,7 @@ struct Packing {
   /// Describes the weights of `contraction`, whose last `runLoops` loops must
   /// step through them as one.
   Packing(const Contraction &contraction, unsigned runLoops);
+  Packing() = default;
 
   /// [batch..., channel block, window..., group, lane, element]
   SmallVector<int64_t> getShape() const;
@@ -30,9 +32,9 @@ struct Packing {
   /// The number of dots that each sum takes.
   int64_t getNumSteps() const;
 
-  int64_t offset;
+  int64_t offset = 0;
   SmallVector<Loop> batch;
-  Loop channel;
+  Loop channel = {1, 0};
   SmallVector<Loop> window;
   Loop run = {1, 0};
 
@@ -46,7 +48,7 @@ struct Packing {
 
 /// Packs weights that are known now.
 Value packConstant(ImplicitLocOpBuilder &b, const Packing &packing,
-                   ElementsAttr weights);
+                   const TensorRef &weights);
 
 /// Packs weights at run time.
 Value packTensor(ImplicitLocOpBuilder &b, const Packing &packing,

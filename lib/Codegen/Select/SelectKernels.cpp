@@ -7,6 +7,7 @@
 
 #include "Select/InputEncoding.h"
 #include "Select/Packing.h"
+#include "Select/Winograd.h"
 #include "Select/ZeroPoints.h"
 #include "Tiling.h"
 #include "tosaic/Codegen/Passes.h"
@@ -64,7 +65,8 @@ static ContractionShape getShape(const Contraction &c, DotForm form,
           getSize(loops[0]),
           getSize(loops[1]),
           c.sizes[c.getChannelLoop()],
-          steps};
+          steps,
+          getFinishCost(accumulator)};
 }
 
 static DotForm chooseForm(const Contraction &c, const CPUModel &model,
@@ -104,8 +106,19 @@ static Type getInputEncoding(const Contraction &c, DotForm form,
   return needed == stored ? nullptr : needed;
 }
 
-static Value createContract(ImplicitLocOpBuilder &b, Contraction c,
-                            const CPUModel &model, InputEncoder &encoder) {
+namespace {
+/// Rewrites the contractions of one graph.
+struct Selector {
+  Value select(ImplicitLocOpBuilder &b, Contraction c);
+
+  const CPUModel &model;
+  unsigned threads;
+  int64_t graphWeightBytes;
+  InputEncoder encoder = {};
+};
+} // namespace
+
+Value Selector::select(ImplicitLocOpBuilder &b, Contraction c) {
   bool fitsBytes = weightsFitBytes(c);
   DotForm form = chooseForm(c, model, fitsBytes);
   int64_t groupSize = cpu::getGroupSize(form);
@@ -116,7 +129,7 @@ static Value createContract(ImplicitLocOpBuilder &b, Contraction c,
   // it.
   unsigned runLoops = countRunLoops(c);
   if (c.isDepthwise()) {
-    runLoops = groupSize > 1 && !c.getWindow().empty() ? 1 : 0;
+    runLoops = groupSize > 1 ? 1 : 0;
     auto order = llvm::to_vector(llvm::seq<unsigned>(c.getWindow().size()));
     std::ranges::rotate(order, order.begin() + runLoops);
     c.arrangeWindow(order);
@@ -128,14 +141,26 @@ static Value createContract(ImplicitLocOpBuilder &b, Contraction c,
                         : groupSize <= 2       ? b.getI16Type()
                                                : b.getI8Type();
   packing.zeroPoint = fitsBytes || groupSize <= 2 ? c.weightZp : 0;
-  packing.channelTile =
-      chooseRegisterTile(model,
-                         getShape(c, form, accumulator, packing.getNumSteps()))
-          .channels;
+  RegisterTile tile = chooseRegisterTile(
+      model, getShape(c, form, accumulator, packing.getNumSteps()));
+  packing.channelTile = tile.channels;
   packing.paddedChannels =
-      padChannels(packing.channelTile, model.getLanes(form, accumulator));
+      padChannels(tile.channels, model.getLanes(form, accumulator));
+
+  int64_t weightBytes =
+      computeProduct(packing.getShape()) * getElementBytes(packing.elementType);
+  if (std::optional<WinogradPlan> plan =
+          planWinograd(c, model, graphWeightBytes);
+      plan &&
+      plan->cost < addStreamingCost(model,
+                                    tile.cost * static_cast<double>(c.sizes[0]),
+                                    weightBytes, 1, graphWeightBytes))
+    return correctForZeroPoints(b, c,
+                                createWinograd(b, c, *plan, model, threads),
+                                c.weightZp, /*isInputUnsigned=*/false);
+
   ElementsAttr constant = c.getConstantWeights();
-  Value weights = constant ? packConstant(b, packing, constant)
+  Value weights = constant ? packConstant(b, packing, Constant(constant))
                            : packTensor(b, packing, c.weights);
 
   bool isUnsigned = form == DotForm::UnsignedByteQuad;
@@ -148,7 +173,7 @@ static Value createContract(ImplicitLocOpBuilder &b, Contraction c,
                    b, init.getType(), c.input, weights,
                    /*scratch=*/Value(), init, form, c.getWindow(), c.inputMap,
                    c.getBatchLoops(), runLoops, packing.channelTile,
-                   /*winograd=*/IntegerAttr())
+                   /*winograd=*/IntegerAttr(), /*tiles_per_pass=*/IntegerAttr())
                    .getResult();
   return correctForZeroPoints(b, c, sums, packing.zeroPoint, isUnsigned);
 }
@@ -170,24 +195,28 @@ struct SelectKernelsPass
     func::FuncOp graph = getOperation();
     eraseDeadOps(graph);
     SmallVector<linalg::GenericOp> reductions;
+    int64_t weightBytes = 0;
     graph.walk([&](linalg::GenericOp op) {
-      if (op.getNumReductionLoops() > 0)
+      if (std::optional<Contraction> contraction = Contraction::match(op)) {
         reductions.push_back(op);
+        auto type = cast<ShapedType>(contraction->weights.getType());
+        weightBytes += type.getNumElements() * getElementBytes(type);
+      }
     });
     FailureOr<Target> target = Target::lookup(graph);
     if (failed(target))
       return signalPassFailure();
 
-    InputEncoder encoder;
+    // Each is matched anew, since replacing one changes the operands of others.
+    Selector selector{CPUModel::get(*target), threads, weightBytes};
     for (linalg::GenericOp op : reductions) {
       if (std::optional<Contraction> contraction = Contraction::match(op)) {
         ImplicitLocOpBuilder b(op.getLoc(), op);
-        op.getResult(0).replaceAllUsesWith(
-            createContract(b, *contraction, CPUModel::get(*target), encoder));
+        op.getResult(0).replaceAllUsesWith(selector.select(b, *contraction));
       }
     }
     eraseDeadOps(graph);
-    encoder.redirectOtherUsers();
+    selector.encoder.redirectOtherUsers();
   }
 };
 } // namespace

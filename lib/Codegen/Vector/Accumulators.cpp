@@ -9,6 +9,7 @@
 
 #include "Tiling.h"
 
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 
 #include <map>
@@ -21,6 +22,17 @@ using llvm::divideCeilSigned;
 /// Up to this many taps of a depthwise window are unrolled, so that
 /// neighbouring pixels share their loads.
 static constexpr int64_t kMaxUnrolledTaps = 16;
+
+static constexpr int64_t kCacheLineBytes = 64;
+
+void TileOperands::prefetchNext(KernelBuilder &b, int64_t count, Offset number,
+                                int64_t numTiles) {
+  // Stay a few pages ahead even of a small block.
+  int64_t ahead = std::max(count, 8192 / getElementBytes(weights.getType()));
+  prefetchDivisor = std::min<int64_t>(
+      static_cast<int64_t>(llvm::bit_floor<uint64_t>(numTiles)), 16);
+  prefetchStart = b.add(weightStart + ahead, b.scale(number, count / numTiles));
+}
 
 Accumulators::Accumulators(KernelBuilder &b, cpu::DotForm form, Type element,
                            ArrayRef<int64_t> pixels, int64_t channels)
@@ -129,6 +141,17 @@ Values Accumulators::addRun(ValueRange before, const TileOperands &at,
     return b.bitcast(repeated, operandType);
   };
 
+  if (at.prefetchDivisor > 0) {
+    int64_t count = divideCeilSigned(numGroups * groupSize * paddedChannels,
+                                     at.prefetchDivisor);
+    int64_t line = kCacheLineBytes / getElementBytes(at.weights.getType());
+    Value flat = b.getFlat(at.weights, at.prefetchStart.dynamic);
+    for (int64_t done = 0; done < count; done += line)
+      memref::PrefetchOp::create(
+          b, flat, b.index(at.prefetchStart.constant + done), /*isWrite=*/false,
+          /*localityHint=*/2, /*isDataCache=*/true);
+  }
+
   bool streamsWeights = b.getModel().multipliesByLane || numRows < numColumns;
   for (int64_t group : llvm::seq(numGroups)) {
     Values inputs(numRows), weights(numColumns);
@@ -156,6 +179,12 @@ static TileOperands advance(KernelBuilder &b, TileOperands operands,
   for (auto [loop, stride] : llvm::reverse(llvm::zip_equal(window, strides)))
     stride = std::exchange(weightsPerStep, weightsPerStep * loop.size);
   operands.weightStart = b.add(operands.weightStart, b.dot(indices, strides));
+  if (operands.prefetchDivisor > 0) {
+    for (int64_t &stride : strides)
+      stride = divideCeilSigned(stride, operands.prefetchDivisor);
+    operands.prefetchStart =
+        b.add(operands.prefetchStart, b.dot(indices, strides));
+  }
   for (auto [loop, index] : llvm::zip(window, indices))
     operands.inputStart =
         b.add(operands.inputStart, b.scale(index, loop.stride));

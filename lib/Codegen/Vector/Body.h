@@ -45,6 +45,11 @@ public:
   SmallVector<const Access *> getReads() const;
   const Access &getWrite() const { return operands.back(); }
 
+  /// The size of an element of the first output.
+  int64_t getOutputBytes() const {
+    return getElementBytes(getOp().getOutputs()[0].getType());
+  }
+
   /// A number of lanes for which the body's values fit in registers.
   int64_t getPreferredLanes(const CPUModel &model) const;
 

@@ -42,7 +42,9 @@ public:
   void emit();
 
 private:
-  void emitTile(const Tile &tile, Offset block);
+  /// Emits tile `number` of the `numTiles` that `block` takes in one pass.
+  void emitTile(const Tile &tile, Offset block, Offset number,
+                int64_t numTiles);
   Value loadBias(const Tile &tile);
   void finish(const Tile &tile, Accumulators &sums);
 
@@ -100,7 +102,8 @@ ContractKernel::ContractKernel(KernelBuilder &b, cpu::ContractOp op,
       b.getModel(),
       {op.getForm(), element, op.isDepthwise(),
        rowLoop < 0 ? 1 : sizes[rowLoop], columnLoop < 0 ? 1 : sizes[columnLoop],
-       sizes[channel], blockWeights / computeProduct(packedShape.take_back(2))},
+       sizes[channel], blockWeights / computeProduct(packedShape.take_back(2)),
+       getFinishCost(element)},
       op.getChannelTile());
   tileSizes[channel] = tile.channels;
   if (rowLoop >= 0)
@@ -137,8 +140,7 @@ Value ContractKernel::loadBias(const Tile &tile) {
 void ContractKernel::finish(const Tile &tile, Accumulators &sums) {
   int64_t lanes = b.getModel().vectorBytes / getElementBytes(element);
   // Bytes are narrowed from several registers at once.
-  bool narrows = getElementBytes(consumer.getOp().getDpsInits()[0].getType()) <
-                 getElementBytes(element);
+  bool narrows = consumer.getOutputBytes() < getElementBytes(element);
   int64_t widest = narrows ? consumer.getPreferredLanes(b.getModel()) : lanes;
   int64_t numRows = rowLoop < 0 ? 1 : tileSizes[rowLoop];
   int64_t numColumns = columnLoop < 0 ? 1 : tileSizes[columnLoop];
@@ -164,7 +166,8 @@ void ContractKernel::finish(const Tile &tile, Accumulators &sums) {
   }
 }
 
-void ContractKernel::emitTile(const Tile &tile, Offset block) {
+void ContractKernel::emitTile(const Tile &tile, Offset block, Offset number,
+                              int64_t numTiles) {
   Tile pixels = tile;
   pixels.sizes[channel] = 1;
   Accumulators sums(b, op.getForm(), element, pixels.getLanes(input),
@@ -173,6 +176,9 @@ void ContractKernel::emitTile(const Tile &tile, Offset block) {
   TileOperands operands{
       op.getInput(), b.locate(input, tile.starts), op.getWeights(),
       b.add(b.locate(weights, tile.starts), b.scale(block, blockWeights))};
+  if (numTiles > 1 && numTiles <= 64 &&
+      isStreamed(b.getModel(), op.getWeights().getType()))
+    operands.prefetchNext(b, blockWeights, number, numTiles);
   if (op.isDepthwise())
     sums.addDepthwise(operands, window, run);
   else
@@ -195,8 +201,7 @@ void ContractKernel::emit() {
   int64_t budget =
       weightBytes <= model.l2Bytes / 4 ? model.l1Bytes / 3 : model.l2Bytes / 2;
   int64_t inputBytes = getElementBytes(op.getInput().getType());
-  int64_t outputBytes =
-      getElementBytes(consumer.getOp().getDpsInits()[0].getType());
+  int64_t outputBytes = consumer.getOutputBytes();
   unsigned split = 0;
   int64_t perPass = channel > 0 ? counts[0] : 1;
   for (unsigned loop : llvm::reverse(llvm::seq(channel))) {
@@ -239,7 +244,10 @@ void ContractKernel::emit() {
     Tile tile{{}, tileSizes};
     for (auto [index, step, size] : llvm::zip_equal(indices, tileSizes, sizes))
       tile.starts.push_back(b.getTileStart(index, step, size));
-    emitTile(tile, block);
+    ArrayRef<int64_t> inner = ArrayRef(nest).drop_front(split + 2);
+    emitTile(tile, block,
+             b.dot(nested.drop_front(split + 2), computeStrides(inner)),
+             computeProduct(inner));
   });
 }
 

@@ -156,6 +156,11 @@ Value KernelBuilder::loadRun(Value buffer, Offset start, int64_t count) {
       index(start.constant));
 }
 
+void KernelBuilder::storeRun(Value vector, Value buffer, Offset start) {
+  Value flat = getFlat(buffer, start.dynamic);
+  vector::StoreOp::create(*this, vector, flat, index(start.constant));
+}
+
 Value KernelBuilder::load(Value buffer, Offset base, ArrayRef<int64_t> lanes) {
   auto loadOne = [&](int64_t lane) -> Value {
     Value flat = getFlat(buffer, base.dynamic);
@@ -205,14 +210,14 @@ void KernelBuilder::store(Value value, Value buffer, Offset base,
     do
       ++end;
     while (end < std::ssize(lanes) && lanes[end] == lanes[end - 1] + 1);
-    Value at = index(base.constant + lanes[start]);
-    if (end - start > 1)
-      vector::StoreOp::create(*this, slice(value, start, end - start), flat,
-                              at);
-    else if (isa<VectorType>(value.getType()))
-      memref::StoreOp::create(*this, make<vector::ExtractOp>(value, start),
-                              flat, at);
-    else
-      memref::StoreOp::create(*this, value, flat, at);
+    if (end - start > 1) {
+      storeRun(slice(value, start, end - start), buffer, base + lanes[start]);
+      continue;
+    }
+    Value element = isa<VectorType>(value.getType())
+                        ? make<vector::ExtractOp>(value, start)
+                        : value;
+    memref::StoreOp::create(*this, element, flat,
+                            index(base.constant + lanes[start]));
   }
 }

@@ -44,6 +44,7 @@ public:
 
   /// Which of the kernel's parts this call computes.
   Offset getPart() const { return part ? Offset(part) : Offset(); }
+  int64_t getNumParts() const { return numParts; }
 
   Offset add(Offset a, Offset b);
   Offset scale(Offset offset, int64_t factor);
@@ -79,6 +80,9 @@ public:
 
   /// Loads a vector of `count` consecutive elements.
   Value loadRun(Value buffer, Offset start, int64_t count);
+
+  /// Stores a vector to consecutive elements.
+  void storeRun(Value vector, Value buffer, Offset start);
 
   /// Stores a vector or a scalar to the elements that `load` would read.
   void store(Value value, Value buffer, Offset base, ArrayRef<int64_t> lanes);

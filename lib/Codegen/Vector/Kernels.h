@@ -23,6 +23,10 @@ void emitGeneric(KernelBuilder &b, linalg::GenericOp op, ValueRange initial,
 void emitContraction(KernelBuilder &b, cpu::ContractOp op,
                      linalg::GenericOp consumer);
 
+/// Emits one that has the `winograd` attribute.
+void emitWinograd(KernelBuilder &b, cpu::ContractOp op,
+                  linalg::GenericOp consumer);
+
 } // namespace mlir::tosaic
 
 #endif // TOSAIC_LIB_CODEGEN_VECTOR_KERNELS_H

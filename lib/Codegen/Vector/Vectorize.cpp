@@ -66,7 +66,9 @@ struct VectorizePass : tosaic::impl::VectorizePassBase<VectorizePass> {
     if (!contracts.empty()) {
       if (generics.empty())
         generics.push_back(createStore(b, contracts.front()));
-      emitContraction(b, contracts.front(), generics.front());
+      auto *emit =
+          contracts.front().getWinograd() ? emitWinograd : emitContraction;
+      emit(b, contracts.front(), generics.front());
     } else if (!generics.empty()) {
       emitGeneric(b, generics.front(),
                   llvm::map_to_vector(

@@ -5,8 +5,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef TOSAIC_LIB_CONVERSION_SCALAR_H
-#define TOSAIC_LIB_CONVERSION_SCALAR_H
+#ifndef TOSAIC_CONVERSION_SCALAR_H
+#define TOSAIC_CONVERSION_SCALAR_H
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/IR/Builders.h"
@@ -130,4 +130,4 @@ Scalar roundingShift(Scalar value, Scalar amount);
 
 } // namespace mlir::tosaic
 
-#endif // TOSAIC_LIB_CONVERSION_SCALAR_H
+#endif // TOSAIC_CONVERSION_SCALAR_H
