@@ -21,10 +21,11 @@ from graph import Array, Node, inputs_of, leaf, module, substitute, walk
 from networks import NetworkGenerator
 
 UNPREDICTABLE = 1
-GUARDED = ["--no-fold", "--guard-pages"]
+GUARDED = ["--guard-pages"]
 VARIANTS = {
     "host": GUARDED,
-    "loops": [*GUARDED, "--lowering", "loops"],
+    "unfolded": ["--no-fold"],
+    "loops": [*GUARDED, "--no-fold", "--lowering", "loops"],
     "checked": ["--checked"],
     "threads": ["--threads", "3"],
     "folded": [],

@@ -12,31 +12,8 @@ import numpy as np
 from graph import Node, Shape, leaf
 
 # Sizes on both sides of every vector width.
-CHANNELS = [
-    1,
-    2,
-    3,
-    4,
-    5,
-    7,
-    8,
-    9,
-    12,
-    15,
-    16,
-    17,
-    24,
-    31,
-    32,
-    33,
-    40,
-    48,
-    63,
-    64,
-    65,
-    70,
-]
-MAX_ELEMENTS = 20_000
+CHANNELS = [*range(1, 10), 12, 15, 16, 17, 24, 31, 32, 33, 40, 48, 63, 64, 65, 70]
+MANY_CHANNELS = [3, 16, 32, 50, 64, 64, 96, 100, 128, 131, 144, 200, 256]
 
 
 def limit(element: str) -> int:
@@ -69,6 +46,11 @@ class Generator(random.Random):
         self.tensors: list[Node] = []
         # A region can use only its arguments and its own constants.
         self.in_region = False
+        # Some graphs are large enough for threads, blocking and fast algorithms.
+        self.is_large = self.chance(0.15)
+        self.max_elements = 200_000 if self.is_large else 20_000
+        self.usual_zero_point = self.randint(-128, 127)
+        self.channels = MANY_CHANNELS if self.is_large else CHANNELS
 
     def chance(self, probability: float) -> bool:
         return self.random() < probability
@@ -83,7 +65,10 @@ class Generator(random.Random):
                 op, element, self.numpy.random(shape) < self.choice([0.05, 0.5, 0.95])
             )
         if element.startswith("f"):
-            return leaf(op, element, self.numpy.uniform(-1, 1, shape) * (bound or 2))
+            floats = self.numpy.uniform(-1, 1, shape) * (bound or 2)
+            if not bound and op == "const" and self.chance(0.3):
+                floats = np.full(shape, self.choice([0.0, -0.0, 1.0, -1.0, 0.5]))
+            return leaf(op, element, floats)
         high = int(bound) or limit(element)
         low = -7 if element == "i4" else -high  # TOSA's i4 has no -8.
         values = self.numpy.integers(low, high, shape)
@@ -99,7 +84,7 @@ class Generator(random.Random):
         return leaf("input" if varies else "const", element, [value])
 
     def zero_point(self, element: str) -> Node:
-        points = [0, -128, 127, self.randint(-128, 127), self.randint(-128, 127)]
+        points = [0, -128, 127, self.randint(-128, 127), *[self.usual_zero_point] * 2]
         return self.scalar(element, self.choice(points) if element == "i8" else 0)
 
     def partner(self, x: Node, bound: float = 0) -> Node:
@@ -259,7 +244,15 @@ class Generator(random.Random):
             n + amounts[2 * i] + amounts[2 * i + 1] for i, n in enumerate(x.shape)
         )
         value = self.tensor(x.element, (1,), 0.9, math.ceil(x.bound))
-        return apply("pad", [x, value], f"padding {amounts}", shape=shape)
+        if self.chance(0.5):
+            value = self.zero_point(x.element)
+        return apply(
+            "pad",
+            [x, value],
+            f"padding {amounts}",
+            shape=shape,
+            bound=max(x.bound, value.bound),
+        )
 
     def slice(self, x: Node) -> Node | None:
         size = [n if self.chance(0.5) else self.randint(1, n) for n in x.shape]

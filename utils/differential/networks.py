@@ -6,10 +6,12 @@ import math
 from collections.abc import Callable
 from dataclasses import replace
 
-from generator import CHANNELS, MAX_ELEMENTS, Generator, apply, limit, with_axis
+from generator import Generator, apply, limit, with_axis
 from graph import Node, Shape, leaf, region, walk
 
 Step = Callable[[Node], Node | None]
+# The products in one layer that the reference model computes in about a second.
+MAX_WORK = 40_000_000
 SUMS = {"i8": "i32", "i16": "i48", "f16": "f16", "f32": "f32"}
 
 
@@ -23,7 +25,7 @@ class NetworkGenerator(Generator):
         bits = 30 if scale32 else 14
         target = 1 << 20 if element == "i32" else limit(element)
         shift = bits + round(math.log2(max(typical or x.bound, 1) / target))
-        largest = 2 * x.bound + 256
+        largest = 2 * (limit("i16") if x.element == "i16" else x.bound) + 256
         least = (
             int(largest).bit_length() + 1 if scale32 else int(largest).bit_length() - 14
         )
@@ -46,6 +48,8 @@ class NetworkGenerator(Generator):
         attributes = (
             f"{'scale32 ' * scale32}rounding_mode {mode}{' per_channel' * per_channel}"
         )
+        if {x.element, element} <= {"i8", "i16"} and self.chance(0.2):
+            attributes += self.choice([" input_unsigned", " output_unsigned"])
         kind = "const" if self.in_region or self.chance(0.95) else "input"
         operands = [
             x,
@@ -55,6 +59,7 @@ class NetworkGenerator(Generator):
             self.zero_point(element),
         ]
         bound = min(largest * 2.0 ** (bits + 1 - min(shifts)) + 256, limit(element))
+        bound = limit(element) if "unsigned" in attributes else bound
         return apply("rescale", operands, attributes, element=element, bound=bound)
 
     def weights(
@@ -123,10 +128,11 @@ class NetworkGenerator(Generator):
             multiplier = self.choice([1, 1, 1, 2, 3])
             outputs, shape = channels * multiplier, (*kernel, channels, multiplier)
         else:
-            outputs = self.choice([channels, self.choice(CHANNELS)])
+            outputs = self.choice([channels, self.choice(self.channels)])
             shape = (outputs, *kernel, channels)
         terms = math.prod(shape) // outputs
-        if min(out) < 1 or math.prod(shape) > 2 * MAX_ELEMENTS:
+        work = batch * math.prod(out) * math.prod(shape)
+        if min(out) < 1 or math.prod(shape) > 2 * self.max_elements or work > MAX_WORK:
             return None
         element = x.element if x.is_float else "i8"
         if x.element == "i8" and self.chance(0.1):
@@ -153,8 +159,8 @@ class NetworkGenerator(Generator):
             return None
         x = self.with_rank(x, 3)
         batch, rows, terms = x.shape
-        columns = self.choice(CHANNELS)
-        if batch * terms * columns > 2 * MAX_ELEMENTS:
+        columns = self.choice(self.channels)
+        if batch * terms * columns > 2 * self.max_elements:
             return None
         other = self.weights(x, x.element, (batch, terms, columns), terms, 0.5)
         points = [self.zero_point(x.element) for _ in "ab"]
@@ -305,7 +311,14 @@ class NetworkGenerator(Generator):
             self.residual,
             self.pool,
         ] * 2
-        steps += [self.pad, self.concat, self.slice, self.transpose, self.reduce] * 2
+        layouts: list[Step] = [
+            self.pad,
+            self.concat,
+            self.slice,
+            self.transpose,
+            self.reshape,
+        ]
+        steps += [*layouts, self.reduce] * 2
         steps += [self.rescale, self.clamp, self.table, self.arithmetic, self.multiply]
         steps += [
             self.bitwise,
@@ -315,22 +328,30 @@ class NetworkGenerator(Generator):
             self.cast,
             self.resize,
         ]
-        steps += [self.reverse, self.tile, self.reshape, self.gather, self.control_flow]
+        steps += [self.reverse, self.tile, self.gather, self.control_flow]
+        if self.chance(0.5):
+            # Few kinds of operator make the patterns that rewrites look for common.
+            steps = [*self.sample(steps, self.randint(2, 6)), self.choice(layouts)]
         element = self.choice(["i8"] * 6 + ["f32"] * 4 + ["i16", "i32", "f16"])
-        sizes = (self.choice([1, 1, 2]), self.randint(1, 13), self.randint(1, 13))
-        x = self.tensor(element, (*sizes, self.choice(CHANNELS)), 0)
+        most = 30 if self.is_large else 13
+        sizes = (self.choice([1, 1, 2]), self.randint(1, most), self.randint(1, most))
+        x = self.tensor(element, (*sizes, self.choice(self.channels)), 0)
         self.tensors.append(x)
         results: list[Node] = []
         length = self.randint(2, 9)
-        while len(results) < length:
+        for _ in range(200):
+            if len(results) == length:
+                break
             source = x if self.chance(0.85) else self.choice(self.tensors)
             known = len(self.tensors)
             y = self.choice(steps)(source)
-            if y is None or y.size > MAX_ELEMENTS:
+            if y is None or y.size > self.max_elements:
                 del self.tensors[known:]
                 continue
             x = y
             self.tensors.append(y)
             results.append(y)
         used = {operand for node in walk(results) for operand in node.operands}
-        return [y for y in results if y not in used or self.chance(0.1)]
+        return [y for y in results if y not in used or self.chance(0.1)] or [
+            self.reshape(x)
+        ]
