@@ -9,6 +9,7 @@ add_tosaic_library(TosaicConversion
   Fourier.cpp
   Indexing.cpp
   MathExpansion.cpp
+  Movement.cpp
   Reduction.cpp
   Scalar.cpp
   SmallFloat.cpp

@@ -58,42 +58,34 @@ static SmallVector<Value> lower(WhileOp op, TensorBuilder &b) {
 // Variables
 //===----------------------------------------------------------------------===//
 
-// In checked code, a variable with no initial value has a second global, which
-// says whether it has been written.
-
 static RankedTensorType getFlagType(Builder &builder) {
   return RankedTensorType::get({1}, builder.getI8Type());
 }
 
-static FlatSymbolRefAttr getFlag(VariableOp variable, bool checked) {
-  if (!checked || variable.getInitialValue())
-    return {};
-  return FlatSymbolRefAttr::get(variable.getContext(),
-                                ("tosaic.written." + variable.getName()).str());
-}
-
-template <typename OpT>
-static FlatSymbolRefAttr getFlagFor(OpT op, TensorBuilder &b) {
-  return getFlag(SymbolTable::lookupNearestSymbolFrom<VariableOp>(
-                     op, op.getVariableAttr()),
-                 b.isChecked());
-}
-
-void tosaic::lowerVariable(VariableOp variable, bool checked) {
-  ImplicitLocOpBuilder builder(variable.getLoc(), variable);
+void tosaic::lowerVariable(VariableOp variable, LoweringState &state) {
+  ImplicitLocOpBuilder builder(variable.getLoc(), variable->getContext());
+  Block::iterator position = std::next(variable->getIterator());
   auto createGlobal = [&](StringRef name, TypedAttr value) {
-    ml_program::GlobalOp::create(builder, name, value.getType(),
-                                 /*is_mutable=*/true, value,
-                                 builder.getStringAttr("private"));
+    auto global = ml_program::GlobalOp::create(
+        builder, name, value.getType(), /*is_mutable=*/true, value,
+        builder.getStringAttr("private"));
+    return FlatSymbolRefAttr::get(state.symbols.insert(global, position));
   };
-  if (ElementsAttr initial = variable.getInitialValueAttr())
-    createGlobal(variable.getName(), getStorageAttr(initial));
-  else
-    createGlobal(variable.getName(),
-                 builder.getZeroAttr(getStorageType(variable.getType())));
-  if (FlatSymbolRefAttr flag = getFlag(variable, checked))
-    createGlobal(flag.getValue(), builder.getZeroAttr(getFlagType(builder)));
-  variable.erase();
+  StringAttr name = variable.getSymNameAttr();
+  ElementsAttr initial = variable.getInitialValueAttr();
+  TypedAttr value =
+      initial ? getStorageAttr(initial)
+              : builder.getZeroAttr(getStorageType(variable.getType()));
+  state.symbols.erase(variable);
+  createGlobal(name, value);
+  if (state.options.checked && !initial)
+    state.writtenFlags[name] = createGlobal(
+        name.str() + ".written", builder.getZeroAttr(getFlagType(builder)));
+}
+
+/// Returns the global that says whether `variable` has been written, if any.
+static FlatSymbolRefAttr getFlag(TensorBuilder &b, FlatSymbolRefAttr variable) {
+  return b.getState().writtenFlags.lookup(variable.getAttr());
 }
 
 static StoredTensor lower(VariableReadOp op, TensorBuilder &b) {
@@ -101,7 +93,7 @@ static StoredTensor lower(VariableReadOp op, TensorBuilder &b) {
   StoredTensor value = {ml_program::GlobalLoadOp::create(
                             b, getStorageType(type), op.getVariableAttr()),
                         type.getElementType()};
-  FlatSymbolRefAttr flag = getFlagFor(op, b);
+  FlatSymbolRefAttr flag = getFlag(b, op.getVariableAttr());
   if (!flag)
     return value;
   StoredTensor written = {
@@ -116,7 +108,7 @@ static StoredTensor lower(VariableReadOp op, TensorBuilder &b) {
 static SmallVector<Value> lower(VariableWriteOp op, TensorBuilder &b) {
   ml_program::GlobalStoreOp::create(b, op.getVariableAttr(),
                                     b[op.getInput1()].value);
-  if (FlatSymbolRefAttr flag = getFlagFor(op, b))
+  if (FlatSymbolRefAttr flag = getFlag(b, op.getVariableAttr()))
     ml_program::GlobalStoreOp::create(b, flag, b.fill(getFlagType(b), 1).value);
   return {};
 }
@@ -141,12 +133,12 @@ static SmallVector<Value> lower(CustomOp op, TensorBuilder &b) {
   std::string symbol =
       getCustomSymbol(op.getDomainName(), op.getOperatorName());
   auto callee = func::FuncOp::create(
-      op.getLoc(), symbol + ".typed",
+      op.getLoc(), symbol + "." + std::to_string(b.getState().numCustomCalls++),
       b.getFunctionType(TypeRange(inputs),
                         getStorageTypes(op.getResultTypes())));
   callee.setPrivate();
   callee->setAttr(kCustomSymbolAttr, b.getStringAttr(symbol));
-  SymbolTable(op->getParentOfType<ModuleOp>()).insert(callee);
+  b.getState().symbols.insert(callee);
   return func::CallOp::create(b, callee, inputs).getResults();
 }
 

@@ -19,8 +19,9 @@
 using namespace mlir;
 using namespace mlir::tosaic;
 
-/// A larger radix makes fewer passes over memory, and more multiplications.
-static constexpr int64_t maxRadix = 16;
+/// Returns the most transforms of `length` that one pass merges. More make for
+/// fewer passes over memory, but a larger table of factors.
+static int64_t getMaxRadix(int64_t length) { return length < 4096 ? 16 : 2; }
 
 /// Returns the cosine of `step` / `period` of a turn, and an exact 0 at right
 /// angles.
@@ -45,7 +46,7 @@ static StoredTensor transformAxis(TensorBuilder &b, StoredTensor data,
   int64_t length = 1;
   do {
     int64_t parts = data.getShape()[0];
-    int64_t radix = std::min(size / length, maxRadix);
+    int64_t radix = std::min(size / length, getMaxRadix(length));
     int64_t merged = length * radix;
 
     SmallVector<float> factors;

@@ -29,7 +29,7 @@ FamilyResult lowerReduction(Operation *op, TensorBuilder &b);
 FamilyResult lowerTypeConversion(Operation *op, TensorBuilder &b);
 
 /// Replaces `variable` by a mutable global.
-void lowerVariable(VariableOp variable, bool checked);
+void lowerVariable(VariableOp variable, LoweringState &state);
 
 /// Calls the overload of `lower` for `op`, if it is one of `OpTs`. That returns
 /// a StoredTensor, or any number of Values.

@@ -11,7 +11,9 @@
 #include "tosaic/Conversion/Passes.h"
 #include "tosaic/Conversion/Scalar.h"
 
+#include "mlir/IR/BuiltinOps.h"
 #include "mlir/IR/IRMapping.h"
+#include "mlir/IR/SymbolTable.h"
 
 #include <optional>
 
@@ -62,6 +64,21 @@ struct Read {
   SmallVector<AffineExpr> indices;
 };
 
+/// What the lowerings of a module's operators share.
+struct LoweringState {
+  LoweringState(ModuleOp module, TosaicToLinalgPassOptions options)
+      : options(options), symbols(module) {}
+
+  TosaicToLinalgPassOptions options;
+  SymbolTable symbols;
+  /// The tensors lowered so far.
+  IRMapping tensors;
+  /// In checked code, a variable with no initial value has a second global,
+  /// which says whether it has been written.
+  DenseMap<StringAttr, FlatSymbolRefAttr> writtenFlags;
+  unsigned numCustomCalls = 0;
+};
+
 /// Builds what replaces one operator.
 ///
 /// The body of a loop nest is a function from one Scalar for each input to the
@@ -69,11 +86,11 @@ struct Read {
 /// may return an f32 for any float, and an i1 for a boolean.
 class TensorBuilder : public ImplicitLocOpBuilder {
 public:
-  /// Inserts where `builder` does. `mapping` gives the tensors lowered so far.
-  TensorBuilder(Operation *op, const OpBuilder &builder, IRMapping &mapping,
-                TosaicToLinalgPassOptions options)
-      : ImplicitLocOpBuilder(op->getLoc(), builder), op(op), mapping(mapping),
-        options(options) {}
+  /// Inserts where `builder` does.
+  TensorBuilder(Operation *op, const OpBuilder &builder, LoweringState &state)
+      : ImplicitLocOpBuilder(op->getLoc(), builder), op(op), state(state) {}
+
+  LoweringState &getState() const { return state; }
 
   /// Returns the lowered form of an operand.
   StoredTensor operator[](Value operand) const;
@@ -135,7 +152,7 @@ public:
   Scalar extract(StoredTensor tensor, ArrayRef<Scalar> indices);
 
   /// Whether the specification's REQUIRE conditions are compiled in.
-  bool isChecked() const { return options.checked; }
+  bool isChecked() const { return state.options.checked; }
 
   /// A REQUIRE. `failure` says what is wrong if `condition` is false.
   void require(Scalar condition, const Twine &failure);
@@ -173,6 +190,10 @@ public:
   Scalar element(StoredTensor tensor);
 
   StoredTensor fill(ShapedType type, Term number);
+
+  //===--------------------------------------------------------------------===//
+  // Moving elements
+  //===--------------------------------------------------------------------===//
 
   /// Gives a tensor of `shape` with the elements that `input` reads.
   StoredTensor copy(ArrayRef<int64_t> shape, Read input);
@@ -218,8 +239,7 @@ private:
   Scalar store(Scalar value, StoredTensor tensor);
 
   Operation *op;
-  IRMapping &mapping;
-  TosaicToLinalgPassOptions options;
+  LoweringState &state;
 };
 
 } // namespace mlir::tosaic

@@ -39,10 +39,10 @@ static SmallVector<Value> lowerOperator(Operation *op, TensorBuilder &builder) {
 SmallVector<Value> TensorBuilder::lowerRegion(Region &region,
                                               ValueRange arguments) {
   Block &block = region.front();
-  mapping.map(block.getArguments(), arguments);
+  state.tensors.map(block.getArguments(), arguments);
   for (Operation &nested : block.without_terminator()) {
-    TensorBuilder builder(&nested, *this, mapping, options);
-    mapping.map(nested.getResults(), lowerOperator(&nested, builder));
+    TensorBuilder builder(&nested, *this, state);
+    state.tensors.map(nested.getResults(), lowerOperator(&nested, builder));
   }
   return lookup(block.getTerminator()->getOperands());
 }
@@ -69,8 +69,7 @@ static LogicalResult verifyGraph(func::FuncOp function) {
 
 /// Builds a new body for `function` beside the old one, so that each lowering
 /// sees its operator's operands with their TOSA types.
-static void lowerGraph(func::FuncOp function,
-                       TosaicToLinalgPassOptions options) {
+static void lowerGraph(func::FuncOp function, LoweringState &state) {
   Region graph(function);
   graph.takeBody(function.getBody());
   function.setType(FunctionType::get(
@@ -78,9 +77,7 @@ static void lowerGraph(func::FuncOp function,
       getStorageTypes(function.getResultTypes())));
 
   Block *block = function.addEntryBlock();
-  IRMapping mapping;
-  TensorBuilder builder(function, OpBuilder::atBlockEnd(block), mapping,
-                        options);
+  TensorBuilder builder(function, OpBuilder::atBlockEnd(block), state);
   func::ReturnOp::create(builder,
                          builder.lowerRegion(graph, block->getArguments()));
 
@@ -98,13 +95,14 @@ struct TosaicToLinalgPass
 
   void runOnOperation() override {
     ModuleOp module = getOperation();
+    LoweringState state(module, {checked, moveConstants});
+    for (auto variable : llvm::to_vector(module.getOps<VariableOp>()))
+      lowerVariable(variable, state);
     for (auto function : llvm::to_vector(module.getOps<func::FuncOp>())) {
       if (failed(verifyGraph(function)))
         return signalPassFailure();
-      lowerGraph(function, {checked, moveConstants});
+      lowerGraph(function, state);
     }
-    for (auto variable : llvm::to_vector(module.getOps<VariableOp>()))
-      lowerVariable(variable, checked);
   }
 };
 } // namespace

@@ -40,7 +40,7 @@ func.func @swap(%x: tensor<2xi8>) -> tensor<2xi8> {
 
 // CHECK-LABEL: @custom
 // CHECK: %[[ATTRS:.+]] = arith.constant dense<[104, 105, 0]> : tensor<3xi8>
-// CHECK: call @tosa_custom_com_example_top_k.typed(%arg0, %[[ATTRS]])
+// CHECK: call @tosa_custom_com_example_top_k.0(%arg0, %[[ATTRS]])
 func.func @custom(%x: tensor<8xf32>) -> tensor<2xf32> {
   %y = tosaic.custom %x operator_name "top k" domain_name "com.example" implementation_attrs "hi"
       : (tensor<8xf32>) -> tensor<2xf32>
