@@ -8,6 +8,8 @@
 #include "tosaic/CPU/CPUOps.h"
 #include "tosaic/Codegen/Passes.h"
 
+#include "mlir/Dialect/Affine/IR/AffineOps.h"
+#include "mlir/Dialect/Affine/Utils.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/Linalg/Transforms/Transforms.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
@@ -69,6 +71,18 @@ static linalg::GenericOp simplifyOperands(RewriterBase &rewriter,
       .value_or(op);
 }
 
+/// Fusion maps a producer's loop counters with `affine.apply`, which cannot be
+/// replayed on vectors.
+static void expandIndexMaps(RewriterBase &rewriter, linalg::GenericOp op) {
+  for (auto apply : llvm::make_early_inc_range(
+           op.getBody()->getOps<affine::AffineApplyOp>())) {
+    rewriter.setInsertionPoint(apply);
+    rewriter.replaceOp(apply, *affine::expandAffineMap(rewriter, apply.getLoc(),
+                                                       apply.getAffineMap(),
+                                                       apply.getMapOperands()));
+  }
+}
+
 /// Fuses into `op` every producer that it should take, and theirs in turn.
 static void fuseProducers(RewriterBase &rewriter, linalg::GenericOp op) {
   while (true) {
@@ -94,6 +108,7 @@ static void fuseProducers(RewriterBase &rewriter, linalg::GenericOp op) {
 
     auto fused = cast<linalg::GenericOp>(fusion->fusedOp);
     fused->setLoc(loc);
+    expandIndexMaps(rewriter, fused);
     rewriter.replaceOp(op, fused.getResults().take_back(op.getNumResults()));
     rewriter.eraseOp(producer);
     op = fused;
