@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import argparse
 import json
+import os
 import subprocess
 import sys
 import tempfile
@@ -211,6 +212,7 @@ def main() -> int:
     parser.add_argument("--failures", type=Path, default=Path("build/differential"))
     options = parser.parse_args()
 
+    os.environ["TOSAIC_VERIFY_EACH"] = "1"
     tester = Tester(options.tools, options.reference_model)
     verdicts = []
     for seed in range(options.first, options.first + options.count):
