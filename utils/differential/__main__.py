@@ -76,7 +76,7 @@ def load(outputs: Sequence[Node], folder: Path) -> list[Array]:
 
 def compare(output: Node, actual: Array, expected: Array) -> str | None:
     if output.exact:
-        same = actual == expected
+        same = (actual == expected) | (np.isnan(actual) & np.isnan(expected))
     else:
         sources = [node for node in walk([output]) if node.is_float]
         tolerance = max(TOLERANCES[node.element] for node in sources)

@@ -78,6 +78,12 @@ class Generator(random.Random):
             op, element, np.where(self.numpy.random(shape) < share, extremes, values)
         )
 
+    def with_special_values(self, x: Node) -> Node:
+        assert x.data is not None
+        special = self.numpy.choice([np.nan, np.inf, -np.inf, -0.0], x.shape)
+        chosen = self.numpy.random(x.shape) < self.choice([0.02, 0.3, 0.9])
+        return replace(x, data=np.where(chosen, special, x.data).astype(x.data.dtype))
+
     def scalar(self, element: str, value: float) -> Node:
         """A parameter, which EXT-DYNAMIC now and then lets vary."""
         varies = not self.in_region and self.chance(0.04)

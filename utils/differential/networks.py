@@ -304,38 +304,31 @@ class NetworkGenerator(Generator):
         regions = f"cond {region(arguments, [more])} body {body}"
         return replace(like, op="while_loop", operands=(count, x), regions=regions)
 
-    def network(self) -> list[Node]:
-        """The outputs of a random graph."""
-        steps: list[Step] = [self.convolve] * 8 + [
-            self.matmul,
-            self.residual,
-            self.pool,
-        ] * 2
-        layouts: list[Step] = [
-            self.pad,
-            self.concat,
-            self.slice,
-            self.transpose,
-            self.reshape,
-        ]
-        steps += [*layouts, self.reduce] * 2
+    def choose_steps(self) -> list[Step]:
+        """What one graph is made of, each as often as it should occur."""
+        layouts: list[Step] = [self.pad, self.concat, self.slice]
+        layouts += [self.transpose, self.reshape]
+        steps: list[Step] = [self.convolve] * 8
+        steps += [self.matmul, self.residual, self.pool, self.reduce, *layouts] * 2
         steps += [self.rescale, self.clamp, self.table, self.arithmetic, self.multiply]
-        steps += [
-            self.bitwise,
-            self.unary,
-            self.compare,
-            self.select,
-            self.cast,
-            self.resize,
-        ]
-        steps += [self.reverse, self.tile, self.gather, self.control_flow]
+        steps += [self.bitwise, self.unary, self.compare, self.select, self.cast]
+        steps += [self.resize, self.reverse, self.tile, self.gather, self.control_flow]
         if self.chance(0.5):
             # Few kinds of operator make the patterns that rewrites look for common.
-            steps = [*self.sample(steps, self.randint(2, 6)), self.choice(layouts)]
+            return [*self.sample(steps, self.randint(2, 6)), self.choice(layouts)]
+        return steps
+
+    def network(self) -> list[Node]:
+        """The outputs of a random graph."""
+        steps = self.choose_steps()
         element = self.choice(["i8"] * 6 + ["f32"] * 4 + ["i16", "i32", "f16"])
         most = 30 if self.is_large else 13
         sizes = (self.choice([1, 1, 2]), self.randint(1, most), self.randint(1, most))
         x = self.tensor(element, (*sizes, self.choice(self.channels)), 0)
+        # Only exact operators have one right answer for NaN and the infinities.
+        is_special = x.is_float and self.chance(0.25)
+        if is_special:
+            x = self.with_special_values(x)
         self.tensors.append(x)
         results: list[Node] = []
         length = self.randint(2, 9)
@@ -345,6 +338,8 @@ class NetworkGenerator(Generator):
             source = x if self.chance(0.85) else self.choice(self.tensors)
             known = len(self.tensors)
             y = self.choice(steps)(source)
+            if is_special and y and (not y.exact or y.op == "cast"):
+                y = None
             if y is None or y.size > self.max_elements:
                 del self.tensors[known:]
                 continue
@@ -352,6 +347,5 @@ class NetworkGenerator(Generator):
             self.tensors.append(y)
             results.append(y)
         used = {operand for node in walk(results) for operand in node.operands}
-        return [y for y in results if y not in used or self.chance(0.1)] or [
-            self.reshape(x)
-        ]
+        outputs = [y for y in results if y not in used or self.chance(0.1)]
+        return outputs or [self.reshape(x)]
