@@ -19,20 +19,26 @@ using namespace mlir::tosaic;
 using Clock = std::chrono::steady_clock;
 
 /// Runs `model` for `duration`, and at least `minRuns` times.
-static llvm::Expected<std::vector<Seconds>> repeat(Model &model,
-                                                   ArrayRef<void *> buffers,
-                                                   Seconds duration,
-                                                   size_t minRuns) {
-  std::vector<Seconds> runs;
-  Clock::time_point first = Clock::now();
-  for (Clock::time_point last = first;
-       runs.size() < minRuns || last - first < duration;) {
+static llvm::Expected<Timing> repeat(Model &model, ArrayRef<void *> buffers,
+                                     Seconds duration, size_t minRuns) {
+  Timing timing;
+  ArrayRef<KernelInfo> kernels = model.getProgram().entry.kernels;
+  std::vector<std::vector<double>> samples(kernels.size());
+  for (Seconds total{}; timing.runs.size() < minRuns || total < duration;) {
+    Clock::time_point start = Clock::now();
     if (llvm::Error error = model.runInPlace(buffers))
       return error;
-    Clock::time_point start = std::exchange(last, Clock::now());
-    runs.emplace_back(last - start);
+    total += timing.runs.emplace_back(Clock::now() - start);
+    for (auto [times, time] : llvm::zip_equal(samples, model.takeProfile()))
+      times.push_back(time.seconds);
   }
-  return runs;
+
+  llvm::sort(timing.runs);
+  for (auto [kernel, times] : llvm::zip_equal(kernels, samples)) {
+    llvm::sort(times);
+    timing.kernels.push_back({&kernel, times[times.size() / 2]});
+  }
+  return timing;
 }
 
 llvm::Expected<Timing> tosaic::timeModel(Model &model, ArrayRef<void *> buffers,
@@ -42,17 +48,7 @@ llvm::Expected<Timing> tosaic::timeModel(Model &model, ArrayRef<void *> buffers,
                      "pages");
   if (llvm::Error error = repeat(model, buffers, duration / 10, 1).takeError())
     return error;
-  model.takeProfile();
-
-  Timing timing;
-  if (llvm::Error error =
-          repeat(model, buffers, duration, 3).moveInto(timing.runs))
-    return error;
-  llvm::sort(timing.runs);
-  timing.kernels = model.takeProfile();
-  for (KernelTime &time : timing.kernels)
-    time.seconds /= static_cast<double>(timing.runs.size());
-  return timing;
+  return repeat(model, buffers, duration, 3);
 }
 
 static double getMedianMicroseconds(const Timing &timing) {

@@ -19,7 +19,7 @@ using Seconds = std::chrono::duration<double>;
 struct Timing {
   /// The time of each run, from the shortest.
   std::vector<Seconds> runs;
-  /// Each kernel's time in one run, on average.
+  /// Each kernel's median time.
   SmallVector<KernelTime> kernels;
 };
 
