@@ -1,7 +1,6 @@
 """Configures lit. No test is conditional: a missing tool fails the run."""
 
 import os
-import platform
 import shlex
 from pathlib import Path
 
@@ -53,5 +52,4 @@ config.substitutions += [
     ("%examples", shlex.quote(str(source_dir / "examples"))),
     ("%{source_dir}", shlex.quote(str(source_dir))),
     ("%{binary_dir}", shlex.quote(str(binary_dir))),
-    ("%{host_arch}", platform.machine()),
 ]
