@@ -20,7 +20,7 @@ SHARED_MODELS = Path(__file__).parents[2] / "shared/models"
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="bench/run", description=__doc__)
-    parser.add_argument("suite", choices=["layers", "models"])
+    parser.add_argument("suite", choices=["layers", "models", "shipping"])
     parser.add_argument(
         "--models",
         type=Path,
@@ -54,14 +54,14 @@ def parse_arguments() -> argparse.Namespace:
         help="where the table, the chart and the JSON go",
     )
     arguments = parser.parse_args()
-    if arguments.suite == "models" and not arguments.models.is_dir():
+    if arguments.suite != "layers" and not arguments.models.is_dir():
         parser.error(f"{arguments.models} is not a folder; name one with --models")
     return arguments
 
 
 def main() -> int:
     arguments = parse_arguments()
-    whole = arguments.suite == "models"
+    whole = arguments.suite != "layers"
     workloads = list_models(arguments.models) if whole else list_layers()
     workloads = [w for w in workloads if re.search(arguments.only, w.name)]
     if not workloads:
@@ -69,6 +69,17 @@ def main() -> int:
     pattern = arguments.peers or ("" if whole else "LiteRT")
     peers = [name for name in PEERS if re.search(pattern, name, re.IGNORECASE)]
     settings = Settings(peers, arguments.rounds, arguments.seconds, arguments.flags)
+
+    arguments.output.mkdir(parents=True, exist_ok=True)
+    stem = arguments.output / arguments.suite
+    if arguments.suite == "shipping":
+        # Only this suite needs Tosaic's Python package.
+        from .shipping import measure_shipping
+
+        text = measure_shipping(workloads, settings)
+        print(text, end="")
+        stem.with_suffix(".md").write_text(text)
+        return 0
 
     peak = measure_peak()
     results = []
@@ -81,8 +92,6 @@ def main() -> int:
 
     text = report.format_report(results, peers, peak, costs=whole)
     print(text, end="")
-    arguments.output.mkdir(parents=True, exist_ok=True)
-    stem = arguments.output / arguments.suite
     stem.with_suffix(".md").write_text(text)
     records = [dataclasses.asdict(result) for result in results]
     stem.with_suffix(".json").write_text(json.dumps({"peak": peak, "results": records}))

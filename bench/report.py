@@ -134,7 +134,7 @@ def format_report(
             parts.append(
                 format_latency([r for r in same if r.group == group], names, peak)
             )
-        if len(groups) > 1:
+        if len(groups) > 1 and any(r.speedup for r in same):
             parts.append(f"All groups together. {format_summary(same)}")
     parts.append(format_scaling(results))
     if costs:
