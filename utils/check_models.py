@@ -9,11 +9,11 @@ reference model for speed.
 
 import argparse
 import json
+import resource
 import shutil
 import subprocess
 import sys
 import tempfile
-import time
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -49,9 +49,11 @@ def run(*command: object) -> str:
 
 
 def seconds(*command: object) -> float:
-    start = time.perf_counter()
+    """The CPU time of a command, which other load on the machine hardly affects."""
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
     run(*command)
-    return time.perf_counter() - start
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
 
 def from_tflite(path: Path, folder: Path) -> Model:
@@ -141,7 +143,7 @@ def check(path: Path, folder: Path) -> bool:
         f"{reference_time:.3f}",
         f"{own_time:.3f}",
         f"{reference_time / own_time:.2f}",
-        f"{reference_time * 1e6 / bench['median_us']:.0f}",
+        f"{reference_time * 1e6 / bench['min_us']:.0f}",
     ]
     print(f"| {' | '.join(cells)} |", flush=True)
     return passed
