@@ -32,6 +32,8 @@ EXTENSIONS = [
 ]
 PACKAGE = Path(tosa_tools.conformance.__file__).parents[1]
 CASES_PER_SAMPLED_OPERATOR = 40
+# The reference model takes up to half a minute over each test of these.
+NEVER_SAMPLED = ["fft2d", "rfft2d"]
 
 
 def list_operators() -> list[str]:
@@ -81,7 +83,7 @@ def main() -> int:
         "--folder",
         type=Path,
         default=Path(__file__).parents[1] / "build" / "tosa-1.0",
-        help="where the tests are kept, about 2 GB (default: build/tosa-1.0)",
+        help="where the tests are kept, several GB (default: build/tosa-1.0)",
     )
     chosen = parser.add_mutually_exclusive_group()
     chosen.add_argument(
@@ -100,6 +102,7 @@ def main() -> int:
     rng = random.Random(options.seed)
     operators = options.operators or list_operators()
     if options.sample is not None:
+        operators = [name for name in operators if name not in NEVER_SAMPLED]
         operators = sorted(rng.sample(operators, min(options.sample, len(operators))))
 
     # The package's own programs start in a tenth of the time of their Python

@@ -19,10 +19,10 @@ RESULT_OF_STATUS = {
 }
 
 
-class TosaSUTRunner(TosaTestRunner):  # type: ignore[misc]
+class TosaSUTRunner(TosaTestRunner):
     """Arm's runner finds this class, and its method, by their names."""
 
-    def runTestGraph(self) -> tuple[int, str]:  # noqa: N802
+    def runTestGraph(self) -> tuple[int, str]:
         run = subprocess.run(
             [
                 "tosa-run",

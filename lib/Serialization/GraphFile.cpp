@@ -133,6 +133,16 @@ GraphFile::fromBinary(std::shared_ptr<llvm::MemoryBuffer> buffer) {
   return verify(std::move(buffer), *version);
 }
 
+/// The parser's `line: column: error: reason` is a place in `text`, which is
+/// one line that the user never saw, so this quotes that place instead.
+static std::string describeParseError(StringRef error, StringRef text) {
+  auto [place, reason] = error.split(": error: ");
+  size_t column = 0;
+  llvm::to_integer(place.rsplit(": ").second, column);
+  return (reason + ", at `..." + text.take_front(column).take_back(60) + "`")
+      .str();
+}
+
 llvm::Expected<GraphFile> GraphFile::fromJSON(StringRef text) {
   // The flatbuffers parser needs the schema first, and a union's type beside
   // its value. Reading the JSON gives the one, and writing it with sorted keys
@@ -158,11 +168,9 @@ llvm::Expected<GraphFile> GraphFile::fromJSON(StringRef text) {
   parser.opts.allow_non_utf8 = true;
   TosaVersion schema = version->value_or(TosaVersion::V0_41);
   if (!parser.Deserialize(&getSchema(schema)) ||
-      !parser.ParseJson(sorted.c_str())) {
-    // The position that comes first is not one in the user's text.
-    StringRef reason = StringRef(parser.error_).rsplit("error: ").second;
-    return makeError("not a TOSA {0} graph: {1}", getName(schema), reason);
-  }
+      !parser.ParseJson(sorted.c_str()))
+    return makeError("not a TOSA {0} graph: {1}", getName(schema),
+                     describeParseError(parser.error_, sorted));
   ArrayRef bytes(parser.builder_.GetBufferPointer(), parser.builder_.GetSize());
   return verify(llvm::MemoryBuffer::getMemBufferCopy(llvm::toStringRef(bytes)),
                 *version);
