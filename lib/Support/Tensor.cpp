@@ -77,6 +77,9 @@ static int64_t wrap(uint64_t value, ElementType type) {
 }
 
 int64_t TensorRef::getInt(int64_t index) const {
+  // Kernels pack their weights through here, so i8 and f32 have short paths.
+  if (type == ElementType::I8)
+    return static_cast<int8_t>(bytes[index]);
   size_t size = getStorageSize(type);
   uint64_t bits = 0;
   std::memcpy(&bits, &bytes[index * size], size);
@@ -84,9 +87,14 @@ int64_t TensorRef::getInt(int64_t index) const {
 }
 
 double TensorRef::getDouble(int64_t index) const {
+  if (type == ElementType::F32) {
+    float value;
+    std::memcpy(&value, &bytes[index * sizeof(value)], sizeof(value));
+    return value;
+  }
   int64_t bits = getInt(index);
-  if (type == ElementType::F32)
-    return std::bit_cast<float>(static_cast<uint32_t>(bits));
+  if (type == ElementType::I8)
+    return static_cast<double>(bits);
   if (isFloat(type))
     return APFloat(getFloatSemantics(type), APInt(getBitWidth(type), bits))
         .convertToDouble();
