@@ -14,6 +14,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import time
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -48,12 +49,20 @@ def run(*command: object) -> str:
     return done.stdout
 
 
-def seconds(*command: object) -> float:
-    """The CPU time of a command, which other load on the machine hardly affects."""
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    run(*command)
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+def measure(*command: object) -> tuple[float, float]:
+    """The elapsed and CPU seconds of a command, each the least of three runs."""
+    times = []
+    for _ in range(3):
+        start, before = (
+            time.perf_counter(),
+            resource.getrusage(resource.RUSAGE_CHILDREN),
+        )
+        run(*command)
+        end, after = time.perf_counter(), resource.getrusage(resource.RUSAGE_CHILDREN)
+        used = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+        times.append((end - start, used))
+    elapsed, cpu = map(min, zip(*times, strict=True))
+    return elapsed, cpu
 
 
 def from_tflite(path: Path, folder: Path) -> Model:
@@ -121,9 +130,9 @@ def check(path: Path, folder: Path) -> bool:
     else:
         model = from_tflite(path, folder)
     test = ["--test_desc", describe(model, folder)]
-    reference_time = seconds("tosa_reference_model", *test)
+    reference_time, reference_cpu = measure("tosa_reference_model", *test)
     reference = np.load(folder / "result.npy")
-    own_time = seconds(TOOLS / "tosa-run", *test)
+    own_time, own_cpu = measure(TOOLS / "tosa-run", *test)
     results = [np.load(folder / "result.npy").view(model.expected.dtype)]
 
     np.save(folder / "input.npy", model.input)
@@ -143,7 +152,8 @@ def check(path: Path, folder: Path) -> bool:
         f"{reference_time:.3f}",
         f"{own_time:.3f}",
         f"{reference_time / own_time:.2f}",
-        f"{reference_time * 1e6 / bench['min_us']:.0f}",
+        f"{reference_cpu / own_cpu:.2f}",
+        f"{reference_cpu * 1e6 / bench['min_us']:.0f}",
     ]
     print(f"| {' | '.join(cells)} |", flush=True)
     return passed
@@ -155,7 +165,7 @@ def main() -> int:
     models = parser.parse_args().models
     print(
         "| Model | Result | Most from framework | Reference (s) | tosa-run (s)"
-        " | Ratio | Without compiling |\n|---|---|---|---|---|---|---|"
+        " | Ratio | In CPU time | Without compiling |\n|---|---|---|---|---|---|---|---|"
     )
     passed = 0
     for path in models:
