@@ -54,6 +54,8 @@ LogicalResult DotOp::verify() {
 }
 
 LogicalResult ContractOp::verify() {
+  if (getOutput().getType().getRank() < 2)
+    return emitOpError("needs a loop over pixels and one over channels");
   size_t numLoops = getOutput().getType().getRank() + getWindow().size();
   if (getInputMap().getNumDims() != numLoops ||
       getInputMap().getNumResults() != getInput().getType().getRank())

@@ -31,6 +31,7 @@ add_tosaic_library(TosaicCodegen
   Vector/ContractKernel.cpp
   Vector/GenericKernel.cpp
   Vector/KernelBuilder.cpp
+  Vector/Sweep.cpp
   Vector/Vectorize.cpp
   Vector/WinogradKernel.cpp
 

@@ -37,6 +37,9 @@ struct CPUModel {
   int64_t l1Bytes;
   int64_t l2Bytes;
 
+  /// Whether one quick instruction picks any bytes from two registers.
+  bool permutesBytes() const { return lookup == LookupKind::Vpermi2b; }
+
   /// The number of accumulators of type `element` that one dot updates.
   int64_t getLanes(cpu::DotForm form, Type element) const {
     return getRegistersPerDot(form) * vectorBytes * 8 /

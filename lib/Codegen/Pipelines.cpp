@@ -44,9 +44,7 @@ void tosaic::buildLinalgToVectorPipeline(OpPassManager &pm, Lowering lowering,
   pm.addPass(createOutlineKernelsPass(
       {.fuse = isTuned, .threads = isTuned ? threads : 1}));
 
-  // Only now is it known which buffers stay within a kernel.
   OpPassManager &functions = pm.nest<func::FuncOp>();
-  functions.addPass(createPlanArenaPass());
   if (isTuned) {
     functions.addPass(createVectorizePass());
   } else {
@@ -54,6 +52,9 @@ void tosaic::buildLinalgToVectorPipeline(OpPassManager &pm, Lowering lowering,
     functions.addPass(createLowerAffinePass());
   }
   functions.addPass(createCSEPass());
+
+  // Only now is it known in what order each kernel touches its buffers.
+  pm.addPass(createPlanArenaPass());
 }
 
 void tosaic::buildVectorToLLVMPipeline(OpPassManager &pm) {

@@ -72,10 +72,15 @@ static std::optional<double> getTileCost(const CPUModel &model,
   }
   bool isFloat = isa<FloatType>(shape.accumulator);
   auto finish = static_cast<double>(sums * shape.finishCost + kTileOverhead);
+  // Pieces of under eight bytes are slow to narrow and store.
+  if (!isFloat && tile.channels % 8 != 0 && tile.channels < shape.channels)
+    finish *= 1.5;
   auto steps = static_cast<double>(shape.steps);
 
   if (shape.isDepthwise) {
-    if (sums > model.numRegisters / 2)
+    // One permutation gathers the taps of two registers at most.
+    if (sums > model.numRegisters / 2 ||
+        (group == 4 && model.permutesBytes() && weights > 2))
       return std::nullopt;
     // Neighbours in a row share their inputs. Each row of the window costs a
     // load however few bytes it brings, and each register a shuffle.

@@ -26,6 +26,10 @@ constexpr StringLiteral kArenaBytesAttr = "tosaic.arena_bytes";
 constexpr StringLiteral kMacsAttr = "tosaic.macs";
 /// On a kernel: the number of parts that its last argument chooses from.
 constexpr StringLiteral kPartsAttr = "tosaic.parts";
+/// On an input of a kernel: the output, which has `kOutputAttr`, may overlap it
+/// if it starts at least this many bytes earlier.
+constexpr StringLiteral kLeadAttr = "tosaic.lead";
+constexpr StringLiteral kOutputAttr = "tosaic.output";
 /// On the module: the message for each status that a graph can return.
 constexpr StringLiteral kChecksAttr = "tosaic.checks";
 /// Follows a graph's name in that of the function that resets its variables.

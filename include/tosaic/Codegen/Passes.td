@@ -93,11 +93,12 @@ def OutlineKernelsPass : Pass<"tosaic-outline-kernels", "::mlir::ModuleOp"> {
                            "::mlir::scf::SCFDialect"];
 }
 
-def PlanArenaPass : Pass<"tosaic-plan-arena", "::mlir::func::FuncOp"> {
+def PlanArenaPass : Pass<"tosaic-plan-arena", "::mlir::ModuleOp"> {
   let summary = "Replaces allocations with offsets in the arena";
   let description = [{
-    Buffers that are never alive together share memory. The function's
-    `tosaic.arena_bytes` gives the total.
+    Buffers that are never alive together share memory. So does the output of
+    a kernel with an input that dies there, if it starts that input's
+    `tosaic.lead` bytes earlier. A graph's `tosaic.arena_bytes` gives the total.
   }];
   let dependentDialects = ["::mlir::tosaic::cpu::CPUDialect"];
 }

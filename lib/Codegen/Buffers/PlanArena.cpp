@@ -27,11 +27,55 @@ struct Buffer {
   int64_t bytes;
   int64_t first = std::numeric_limits<int64_t>::max();
   int64_t last = 0;
+  /// If the first use is as the output of a kernel that sweeps: the byte at
+  /// which that output starts.
+  std::optional<int64_t> outputStart = std::nullopt;
+  /// If the last use is as inputs of such a kernel: the last byte at which its
+  /// output may start. It is often negative.
+  std::optional<int64_t> outputLimit = std::nullopt;
   int64_t offset = 0;
+};
+
+/// The use of a buffer through a view at `offset`, if that is known.
+struct Use {
+  OpOperand *operand;
+  std::optional<int64_t> offset;
 };
 } // namespace
 
-static SmallVector<Buffer> findBuffers(func::FuncOp graph) {
+static SmallVector<Use> findUses(memref::AllocOp alloc) {
+  SmallVector<Use> uses, pending;
+  for (OpOperand &operand : alloc->getUses())
+    pending.push_back({&operand, 0});
+  while (!pending.empty()) {
+    Use use = pending.pop_back_val();
+    auto view = dyn_cast<cpu::ViewOp>(use.operand->getOwner());
+    if (!view) {
+      uses.push_back(use);
+      continue;
+    }
+    std::optional<int64_t> offset;
+    if (use.offset && !view.getDynamicOffset())
+      offset = *use.offset + view.getOffsetAttr().getInt();
+    for (OpOperand &operand : view->getUses())
+      pending.push_back({&operand, offset});
+  }
+  return uses;
+}
+
+/// Returns the attribute `name` of the kernel argument that `use` becomes, if
+/// it is a call at a known offset in `block` itself.
+static Attribute getArgumentAttr(const Use &use, StringRef name, Block *block,
+                                 SymbolTable &symbols) {
+  auto call = dyn_cast<func::CallOp>(use.operand->getOwner());
+  if (!call || !use.offset || call->getBlock() != block)
+    return nullptr;
+  return symbols.lookup<func::FuncOp>(call.getCallee())
+      .getArgAttr(use.operand->getOperandNumber(), name);
+}
+
+static SmallVector<Buffer> findBuffers(func::FuncOp graph,
+                                       SymbolTable &symbols) {
   // Each operation spans the times of those nested in it.
   DenseMap<Operation *, std::pair<int64_t, int64_t>> spans;
   int64_t time = 0;
@@ -43,72 +87,117 @@ static SmallVector<Buffer> findBuffers(func::FuncOp graph) {
 
   SmallVector<Buffer> buffers;
   graph.walk([&](memref::AllocOp alloc) {
+    Block *block = alloc->getBlock();
     MemRefType type = alloc.getType();
     Buffer buffer{alloc, static_cast<int64_t>(llvm::alignTo(
                              type.getNumElements() * getElementBytes(type),
                              kBufferAlignment))};
-    SmallVector<Operation *> users(alloc->getUsers());
-    while (!users.empty()) {
-      Operation *user = users.pop_back_val();
-      if (isa<cpu::ViewOp>(user)) {
-        llvm::append_range(users, user->getUsers());
-        continue;
-      }
-      // A use within a loop or branch keeps the buffer for all of it.
-      auto [first, last] =
-          spans.at(alloc->getBlock()->findAncestorOpInBlock(*user));
-      buffer.first = std::min(buffer.first, first);
-      buffer.last = std::max(buffer.last, last);
+    // A use within a loop or branch keeps the buffer for all of it.
+    auto getSpan = [&](const Use &use) {
+      return spans.at(block->findAncestorOpInBlock(*use.operand->getOwner()));
+    };
+    SmallVector<Use> uses = findUses(alloc);
+    for (const Use &use : uses) {
+      buffer.first = std::min(buffer.first, getSpan(use).first);
+      buffer.last = std::max(buffer.last, getSpan(use).second);
     }
+
+    SmallVector<std::optional<int64_t>> limits;
+    for (const Use &use : uses) {
+      if (getSpan(use).first == buffer.first &&
+          getArgumentAttr(use, kOutputAttr, block, symbols))
+        buffer.outputStart = use.offset;
+      if (getSpan(use).second != buffer.last)
+        continue;
+      limits.emplace_back();
+      if (Attribute lead = getArgumentAttr(use, kLeadAttr, block, symbols))
+        limits.back() = *use.offset - cast<IntegerAttr>(lead).getInt();
+    }
+    // An empty optional is the least, so one use without a lead decides.
+    if (!limits.empty())
+      buffer.outputLimit = *llvm::min_element(limits);
     buffers.push_back(buffer);
   });
   return buffers;
 }
 
-/// Puts each buffer, largest first, in the lowest gap from `start` that those
-/// alive with it leave. Returns the end of the highest.
+/// Returns the least distance from the start of `lower` to that of `upper`.
+static int64_t getDistance(const Buffer &lower, const Buffer &upper) {
+  if (lower.first != upper.last || !lower.outputStart || !upper.outputLimit)
+    return lower.bytes;
+  int64_t lead = std::max<int64_t>(*lower.outputStart - *upper.outputLimit, 1);
+  return std::min(lower.bytes,
+                  static_cast<int64_t>(llvm::alignTo(lead, kBufferAlignment)));
+}
+
+/// Puts each buffer in turn at the lowest offset from `start` that those alive
+/// with it leave. Returns the end of the highest.
 static int64_t assignOffsets(MutableArrayRef<Buffer> buffers, int64_t start) {
-  llvm::stable_sort(buffers, [](const Buffer &a, const Buffer &b) {
-    return a.bytes > b.bytes;
-  });
   int64_t end = start;
   for (auto [i, buffer] : llvm::enumerate(buffers)) {
+    // The buffer must not start strictly between the ends of any of these.
     SmallVector<std::pair<int64_t, int64_t>> taken;
     for (const Buffer &other : buffers.take_front(i))
       if (other.first <= buffer.last && buffer.first <= other.last)
-        taken.emplace_back(other.offset, other.offset + other.bytes);
+        taken.emplace_back(other.offset - getDistance(buffer, other),
+                           other.offset + getDistance(other, buffer));
     llvm::sort(taken);
 
     buffer.offset = start;
     for (auto [from, to] : taken)
-      if (from < buffer.offset + buffer.bytes)
+      if (from < buffer.offset)
         buffer.offset = std::max(buffer.offset, to);
     end = std::max(end, buffer.offset + buffer.bytes);
   }
   return end;
 }
 
+/// Assigns offsets in the best of a few orders, and returns the arena's size.
+static int64_t planOffsets(SmallVector<Buffer> &buffers, int64_t start) {
+  // Largest first leaves few gaps. Latest first lets each input settle just
+  // above the output that follows it. Coarser classes of size mix the two.
+  int64_t best = std::numeric_limits<int64_t>::max();
+  SmallVector<Buffer> trial = buffers;
+  for (double ratio : {1.01, 1.5, 2.0, 4.0, 1e30}) {
+    auto getKey = [&](const Buffer &buffer) {
+      double sizeClass = std::floor(std::log(buffer.bytes) / std::log(ratio));
+      return std::tuple(sizeClass, buffer.last, buffer.bytes, buffer.first);
+    };
+    llvm::sort(trial, [&](const Buffer &a, const Buffer &b) {
+      return getKey(a) > getKey(b);
+    });
+    if (int64_t bytes = assignOffsets(trial, start); bytes < best) {
+      best = bytes;
+      buffers = trial;
+    }
+  }
+  return best;
+}
+
+static void planArena(func::FuncOp graph, int64_t reserved,
+                      SymbolTable &symbols) {
+  SmallVector<Buffer> buffers = findBuffers(graph, symbols);
+  int64_t bytes = planOffsets(buffers, reserved);
+
+  IRRewriter rewriter(graph.getContext());
+  Value arena = graph.getArguments().back();
+  arena.setType(MemRefType::get({bytes}, rewriter.getI8Type()));
+  graph.setType(rewriter.getFunctionType(graph.front().getArgumentTypes(), {}));
+  graph->setAttr(kArenaBytesAttr, rewriter.getI64IntegerAttr(bytes));
+  for (Buffer &buffer : buffers) {
+    rewriter.setInsertionPoint(buffer.alloc);
+    rewriter.replaceOpWithNewOp<cpu::ViewOp>(
+        buffer.alloc, buffer.alloc.getType(), arena, buffer.offset, Value());
+  }
+}
+
 namespace {
 struct PlanArenaPass : tosaic::impl::PlanArenaPassBase<PlanArenaPass> {
   void runOnOperation() override {
-    func::FuncOp graph = getOperation();
-    auto reserved = graph->getAttrOfType<IntegerAttr>(kArenaBytesAttr);
-    if (!reserved)
-      return;
-    SmallVector<Buffer> buffers = findBuffers(graph);
-    int64_t bytes = assignOffsets(buffers, reserved.getInt());
-
-    IRRewriter rewriter(&getContext());
-    Value arena = graph.getArguments().back();
-    arena.setType(MemRefType::get({bytes}, rewriter.getI8Type()));
-    graph.setType(
-        rewriter.getFunctionType(graph.front().getArgumentTypes(), {}));
-    graph->setAttr(kArenaBytesAttr, rewriter.getI64IntegerAttr(bytes));
-    for (Buffer &buffer : buffers) {
-      rewriter.setInsertionPoint(buffer.alloc);
-      rewriter.replaceOpWithNewOp<cpu::ViewOp>(
-          buffer.alloc, buffer.alloc.getType(), arena, buffer.offset, Value());
-    }
+    SymbolTable symbols(getOperation());
+    for (auto graph : getOperation().getOps<func::FuncOp>())
+      if (auto reserved = graph->getAttrOfType<IntegerAttr>(kArenaBytesAttr))
+        planArena(graph, reserved.getInt(), symbols);
   }
 };
 } // namespace

@@ -98,9 +98,10 @@ struct KernelsToLLVMPass
         continue;
       kernel->setAttr("llvm.linkage",
                       LLVM::LinkageAttr::get(context, LLVM::Linkage::Internal));
-      // No kernel reads through one argument what it writes through another.
+      // Only the arguments that are marked can overlap.
       for (auto [i, type] : llvm::enumerate(kernel.getArgumentTypes()))
-        if (isa<MemRefType>(type))
+        if (isa<MemRefType>(type) && !kernel.removeArgAttr(i, kLeadAttr) &&
+            !kernel.removeArgAttr(i, kOutputAttr))
           kernel.setArgAttr(i, LLVM::LLVMDialect::getNoAliasAttrName(),
                             UnitAttr::get(context));
     }

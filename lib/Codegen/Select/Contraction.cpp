@@ -62,7 +62,7 @@ static bool hasKernelTypes(const Contraction &c) {
 
 std::optional<Contraction> Contraction::match(linalg::GenericOp op) {
   if (op.getNumDpsInputs() != 2 || op.getNumResults() != 1 ||
-      op.getNumParallelLoops() == 0 || op.getNumReductionLoops() == 0)
+      op.getNumParallelLoops() < 2 || op.getNumReductionLoops() == 0)
     return std::nullopt;
   SmallVector<AffineMap> maps = op.getIndexingMapsArray();
   auto fill = op.getOutputs()[0].getDefiningOp<linalg::FillOp>();

@@ -26,11 +26,21 @@ using namespace mlir::tosaic;
 static constexpr size_t kMaxBodySize = 256;
 static constexpr size_t kMaxOperands = 24;
 
-/// Whether `op` can run on the accumulators of a contraction.
-static bool followsContraction(linalg::GenericOp op) {
-  return llvm::any_of(op.getInputs(), [](Value input) {
-    return input.getDefiningOp<cpu::ContractOp>() && input.hasOneUse();
-  });
+/// Returns the contraction on whose accumulators `op` can run, or null.
+static cpu::ContractOp getContraction(linalg::GenericOp op) {
+  for (Value input : op.getInputs())
+    if (auto contract = input.getDefiningOp<cpu::ContractOp>();
+        contract && input.hasOneUse())
+      return contract;
+  return nullptr;
+}
+
+/// Returns the size of the input that fusing `operand` keeps alive until its
+/// consumer runs, because a contraction moves there too.
+static int64_t getDelayedElements(OpOperand *operand) {
+  cpu::ContractOp contract =
+      getContraction(operand->get().getDefiningOp<linalg::GenericOp>());
+  return contract ? contract.getInput().getType().getNumElements() : 0;
 }
 
 static bool shouldFuse(OpOperand *input) {
@@ -51,10 +61,10 @@ static bool shouldFuse(OpOperand *input) {
       computeProduct(producer.getStaticLoopRanges()))
     return false;
   if (consumer.getNumReductionLoops() == 0)
-    return !followsContraction(producer) || !followsContraction(consumer);
+    return !getContraction(producer) || !getContraction(consumer);
 
   // An input of the producer must take over bounding the reduction's loops.
-  return !followsContraction(producer) &&
+  return !getContraction(producer) &&
          consumer.getMatchingIndexingMap(input).isPermutation() &&
          llvm::any_of(producer.getDpsInputOperands(), [&](OpOperand *operand) {
            return producer.getMatchingIndexingMap(operand).isPermutation();
@@ -91,13 +101,8 @@ static void fuseProducers(RewriterBase &rewriter, linalg::GenericOp op) {
         llvm::filter_to_vector(op.getDpsInputOperands(), shouldFuse);
     if (inputs.empty())
       return;
-    // The latest first: if two follow contractions, the other has long been
-    // done.
     OpOperand *input =
-        *llvm::max_element(inputs, [](OpOperand *a, OpOperand *b) {
-          return a->get().getDefiningOp()->isBeforeInBlock(
-              b->get().getDefiningOp());
-        });
+        *std::ranges::min_element(inputs, {}, getDelayedElements);
     Operation *producer = input->get().getDefiningOp();
     Location loc = rewriter.getFusedLoc({producer->getLoc(), op.getLoc()});
     rewriter.setInsertionPoint(op);

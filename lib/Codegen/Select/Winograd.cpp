@@ -17,6 +17,10 @@ using namespace mlir::tosaic;
 
 using llvm::divideCeilSigned;
 
+/// Enough tiles to keep the multipliers busy, and few enough for a small
+/// scratch.
+static constexpr int64_t kFewTiles = 8;
+
 using WeightTransform = ArrayRef<std::array<double, 3>>;
 
 /// The weight transforms of Lavin and Gray, times `getWinogradScale`. The last
@@ -102,11 +106,11 @@ static WinogradPlan planTiles(const Contraction &c, const CPUModel &model,
   int64_t tiles = c.sizes[0] * divideCeilSigned(c.sizes[1], tileSize) *
                   divideCeilSigned(c.sizes[2], tileSize);
 
-  // Weights that stay in cache can meet one register tile at a time. Others are
-  // read as seldom as there is room for transformed inputs.
-  bool weightsStay = weightBytes <= model.l2Bytes * 5 / 8;
+  // Weights that stay in cache can meet a few tiles at a time. Others are read
+  // as seldom as there is room for transformed inputs.
+  bool weightsStay = weightBytes <= model.l2Bytes;
   int64_t passes =
-      weightsStay ? 1
+      weightsStay ? divideCeilSigned(tiles, kFewTiles)
                   : divideCeilSigned(tiles * positions * inputs * operandBytes,
                                      model.l2Bytes * 5 / 8);
   int64_t tilesPerPass = divideCeilSigned(tiles, passes);
@@ -114,8 +118,6 @@ static WinogradPlan planTiles(const Contraction &c, const CPUModel &model,
       model,
       {form, c.sumType, false, 1, tilesPerPass, outputs,
        divideCeilSigned(inputs, cpu::getGroupSize(form)), /*finishCost=*/3});
-  if (weightsStay)
-    tilesPerPass = tile.columns;
 
   // Each transform takes about five instructions a position, with its loads and
   // stores.
@@ -130,7 +132,7 @@ static WinogradPlan planTiles(const Contraction &c, const CPUModel &model,
   int64_t growth = weightBytes / (9 * inputs * outputs *
                                   getElementBytes(c.weights.getType()));
   return {tileSize, tilesPerPass, tile.channels,
-          addStreamingCost(model, work, weightBytes, passes,
+          addStreamingCost(model, work, weightBytes, weightsStay ? 1 : passes,
                            graphWeightBytes * (1 + growth) / 2)};
 }
 

@@ -232,6 +232,31 @@ void Accumulators::addDense(const TileOperands &operands,
   sums = b.loops(getSizes(window), sums, addWholeRun);
 }
 
+Value Accumulators::loadTaps(const TileOperands &at,
+                             ArrayRef<int64_t> distances, WindowLoop run) {
+  auto load = [&](int64_t firstTap, int64_t numTaps) {
+    SmallVector<int64_t> elements;
+    for (int64_t distance : distances)
+      for (int64_t channel : llvm::seq(paddedChannels))
+        for (int64_t tap : llvm::seq(firstTap, firstTap + numTaps))
+          elements.push_back(distance + std::min(channel, channels - 1) +
+                             std::min(tap, run.size - 1) * run.stride);
+    return b.broadcast(b.load(at.input, at.inputStart, elements),
+                       std::ssize(elements));
+  };
+  if (groupSize < 4 || b.getModel().permutesBytes())
+    return load(0, groupSize);
+
+  // Zip the bytes of two rows at a time, and then the pairs.
+  Value first = b.bitcast(load(0, 2), b.getI16Type());
+  Value second = b.bitcast(load(2, 2), b.getI16Type());
+  int64_t pairs = getLanes(first);
+  return b.bitcast(
+      b.shuffle(first, second, 2 * pairs,
+                [&](int64_t lane) { return lane % 2 * pairs + lane / 2; }),
+      b.getI8Type());
+}
+
 void Accumulators::addDepthwise(const TileOperands &operands,
                                 ArrayRef<WindowLoop> window, WindowLoop run) {
   int64_t stepWeights = paddedChannels * groupSize;
@@ -277,16 +302,7 @@ void Accumulators::addDepthwise(const TileOperands &operands,
 
         Values after(carried), weights(computeProduct(unrolled) * numColumns);
         for (const auto &[distances, users] : uses) {
-          SmallVector<int64_t> elements;
-          for (int64_t distance : distances)
-            for (int64_t channel : llvm::seq(paddedChannels))
-              for (int64_t i : llvm::seq(groupSize))
-                elements.push_back(distance + std::min(channel, channels - 1) +
-                                   std::min(i, run.size - 1) * run.stride);
-          Value input = b.convert(
-              b.broadcast(b.load(start.input, start.inputStart, elements),
-                          std::ssize(elements)),
-              operandType);
+          Value input = b.convert(loadTaps(start, distances, run), operandType);
           for (int64_t column : llvm::seq(numColumns)) {
             Value part =
                 b.slice(input, column * lanes * groupSize, lanes * groupSize);

@@ -69,6 +69,9 @@ private:
 
   Value loadWeights(Value weights, Offset step, int64_t column);
   Value loadGroups(Value input, Offset start, int64_t length);
+  /// Loads one group of taps for each channel of the pixels at `distances`.
+  Value loadTaps(const TileOperands &at, ArrayRef<int64_t> distances,
+                 WindowLoop run);
   void multiply(Value &sum, Value input, Value weights);
 
   /// Adds `length` consecutive inputs of each pixel: whole groups, or one part.

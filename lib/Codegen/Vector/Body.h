@@ -43,6 +43,7 @@ public:
 
   /// The accesses of the inputs that the body reads.
   SmallVector<const Access *> getReads() const;
+  const Access &getAccess(unsigned number) const { return operands[number]; }
   const Access &getWrite() const { return operands.back(); }
 
   /// The size of an element of the first output.

@@ -8,6 +8,7 @@
 #include "Tiling.h"
 #include "Vector/Accumulators.h"
 #include "Vector/Kernels.h"
+#include "Vector/Sweep.h"
 
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 
@@ -42,6 +43,14 @@ public:
   void emit();
 
 private:
+  /// The pixels that one block of channels takes before the next: `steps` tiles
+  /// of `loop`, and all of the loops inside it.
+  struct Pass {
+    unsigned loop;
+    int64_t steps;
+  };
+  Pass choosePass(ArrayRef<int64_t> counts);
+
   /// Emits tile `number` of the `numTiles` that `block` takes in one pass.
   void emitTile(const Tile &tile, Offset block, Offset number,
                 int64_t numTiles);
@@ -186,69 +195,76 @@ void ContractKernel::emitTile(const Tile &tile, Offset block, Offset number,
   finish(tile, sums);
 }
 
+ContractKernel::Pass ContractKernel::choosePass(ArrayRef<int64_t> counts) {
+  // The pixels of a pass stay in cache for all blocks: in the first level if
+  // the weights are few enough to read again for each pass, or else in the
+  // second.
+  const CPUModel &model = b.getModel();
+  bool weightsStay = counts[channel] * blockWeights *
+                         getElementBytes(op.getWeights().getType()) <=
+                     model.l2Bytes / 4;
+  int64_t budget = weightsStay ? model.l1Bytes / 3 : model.l2Bytes / 2;
+  for (unsigned loop : llvm::reverse(llvm::seq(channel))) {
+    if (counts[loop] == 1)
+      continue;
+    if (weights.strides[loop] != 0)
+      return {loop, 1};
+    int64_t stepBytes = std::abs(input.strides[loop]) *
+                        getElementBytes(op.getInput().getType());
+    if (weightsStay)
+      stepBytes += std::abs(consumer.getWrite().strides[loop]) *
+                   consumer.getOutputBytes() / 4;
+    int64_t steps = budget / std::max<int64_t>(stepBytes * tileSizes[loop], 1);
+    if (steps >= counts[loop])
+      continue;
+    while (steps > 1 && counts[loop] % steps != 0)
+      --steps;
+    return {loop, std::max<int64_t>(steps, 1)};
+  }
+  return {0, counts[0]};
+}
+
 void ContractKernel::emit() {
   SmallVector<int64_t> counts;
   for (auto [size, tile] : llvm::zip_equal(sizes, tileSizes))
     counts.push_back(divideCeilSigned(size, tile));
+  int64_t numBlocks = counts[channel];
+  Pass pass = numBlocks > 1 ? choosePass(counts) : Pass{0, counts[0]};
 
-  // Each block of channels passes over as many pixels as stay in cache: in the
-  // first level if all weights fit beside them, or else in the second. Their
-  // loop is split to make it so.
-  const CPUModel &model = b.getModel();
-  ShapedType weightType = op.getWeights().getType();
-  int64_t weightBytes =
-      counts[channel] * blockWeights * getElementBytes(weightType);
-  int64_t budget =
-      weightBytes <= model.l2Bytes / 4 ? model.l1Bytes / 3 : model.l2Bytes / 2;
-  int64_t inputBytes = getElementBytes(op.getInput().getType());
-  int64_t outputBytes = consumer.getOutputBytes();
-  unsigned split = 0;
-  int64_t perPass = channel > 0 ? counts[0] : 1;
-  for (unsigned loop : llvm::reverse(llvm::seq(channel))) {
-    int64_t stepBytes =
-        tileSizes[loop] *
-        (std::abs(input.strides[loop]) * inputBytes +
-         (weightBytes <= model.l2Bytes / 4
-              ? std::abs(consumer.getWrite().strides[loop]) * outputBytes / 4
-              : 0));
-    if (counts[loop] == 1 || counts[channel] == 1 ||
-        (weights.strides[loop] == 0 && stepBytes * counts[loop] <= budget))
-      continue;
-    split = loop;
-    perPass =
-        weights.strides[loop] == 0
-            ? std::clamp<int64_t>(budget / std::max<int64_t>(stepBytes, 1), 1,
-                                  counts[loop])
-            : 1;
-    while (counts[loop] % perPass != 0)
-      --perPass;
-    break;
-  }
-
-  SmallVector<int64_t> nest(counts.begin(), counts.begin() + channel);
-  if (channel > 0) {
-    nest[split] = perPass;
-    nest.insert(nest.begin() + split,
-                {counts[split] / perPass, counts[channel]});
-  } else {
-    nest = {1, counts[channel]};
-  }
+  // The loops are [outer..., pass, block, step of the pass, inner...].
+  SmallVector<int64_t> nest(ArrayRef(counts).drop_back());
+  nest[pass.loop] = pass.steps;
+  nest.insert(nest.begin() + pass.loop,
+              {counts[pass.loop] / pass.steps, numBlocks});
   b.sharedLoops(nest, [&](ArrayRef<Offset> nested) {
-    SmallVector<Offset> indices(nested);
-    Offset pass = indices[split], block = indices[split + 1];
-    indices.erase(indices.begin() + split, indices.begin() + split + 2);
-    if (channel > 0)
-      indices[split] = b.add(b.scale(pass, perPass), indices[split]);
+    Offset block = nested[pass.loop + 1];
+    ArrayRef<Offset> inner = nested.drop_front(pass.loop + 2);
+    SmallVector<Offset> indices(nested.take_front(pass.loop));
+    llvm::append_range(indices, inner);
+    indices[pass.loop] =
+        b.add(b.scale(nested[pass.loop], pass.steps), inner.front());
     indices.push_back(block);
 
     Tile tile{{}, tileSizes};
     for (auto [index, step, size] : llvm::zip_equal(indices, tileSizes, sizes))
       tile.starts.push_back(b.getTileStart(index, step, size));
-    ArrayRef<int64_t> inner = ArrayRef(nest).drop_front(split + 2);
-    emitTile(tile, block,
-             b.dot(nested.drop_front(split + 2), computeStrides(inner)),
-             computeProduct(inner));
+    ArrayRef<int64_t> innerCounts = ArrayRef(nest).take_back(inner.size());
+    emitTile(tile, block, b.dot(inner, computeStrides(innerCounts)),
+             computeProduct(innerCounts));
   });
+
+  // Whatever lies within the loop over blocks is in progress all at once.
+  SmallVector<int64_t> spans(tileSizes);
+  if (numBlocks > 1) {
+    spans[pass.loop] *= pass.steps;
+    llvm::copy(ArrayRef(sizes).drop_front(pass.loop + 1),
+               spans.begin() + pass.loop + 1);
+  }
+  Sweep sweep(sizes, spans);
+  sweep.addRead(op.getInput(), input);
+  sweep.addUnorderedRead(op.getWeights());
+  sweep.addReads(consumer);
+  sweep.annotate(b, consumer);
 }
 
 void tosaic::emitContraction(KernelBuilder &b, cpu::ContractOp op,

@@ -6,6 +6,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Vector/Kernels.h"
+#include "Vector/Sweep.h"
 
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 
@@ -284,6 +285,12 @@ void GenericKernel::emit() {
     else
       body.store(b, tile, results);
   });
+
+  Sweep sweep(getParallelSizes(), tileSizes);
+  sweep.addReads(body);
+  if (consumer)
+    sweep.addReads(*consumer);
+  sweep.annotate(b, consumer ? *consumer : body);
 }
 
 void tosaic::emitGeneric(KernelBuilder &b, linalg::GenericOp op,

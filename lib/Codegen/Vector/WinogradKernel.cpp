@@ -8,9 +8,12 @@
 #include "Tiling.h"
 #include "Vector/Accumulators.h"
 #include "Vector/Kernels.h"
+#include "Vector/Sweep.h"
 #include "WinogradLayout.h"
 
 #include "mlir/Dialect/SCF/IR/SCF.h"
+
+#include <numeric>
 
 using namespace mlir;
 using namespace mlir::tosaic;
@@ -320,6 +323,18 @@ void WinogradKernel::emit() {
       });
     });
   });
+
+  // A pass may start anywhere in a row of tiles, or in an image.
+  auto countTouched = [&](int64_t tilesEach) {
+    int64_t step = std::gcd(layout.tilesPerPass, tilesEach);
+    return divideCeilSigned(layout.tilesPerPass - step, tilesEach) + 1;
+  };
+  Sweep sweep(sizes, {countTouched(numTiles[Row] * numTiles[Column]),
+                      countTouched(numTiles[Column]) * tileSize, sizes[Column],
+                      sizes[Channel]});
+  sweep.addRead(op.getInput(), input);
+  sweep.addReads(consumer);
+  sweep.annotate(b, consumer);
 }
 
 void tosaic::emitWinograd(KernelBuilder &b, cpu::ContractOp op,
