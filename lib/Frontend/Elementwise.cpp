@@ -77,9 +77,11 @@ Expr convert(const Expr &input, ElementType type) {
     return castCarrier(x, type);
   if (type == Bool)
     return ~equal(x, 0);
-  if (type == I64)
-    x = require(x, greaterEqual(x, -0x1p31) & less(x, 0x1p31), overflowMessage);
-  return castCarrier(roundToInt(truncate(x)), type);
+  Expr result = castCarrier(roundToInt(truncate(x)), type);
+  if (type != I64)
+    return result;
+  return require(result, greaterEqual(x, -0x1p31) & less(x, 0x1p31),
+                 overflowMessage);
 }
 
 Expr roundToInt(const Expr &x) {
@@ -98,13 +100,15 @@ Expr require(const Expr &x, const Expr &condition, const Twine &message) {
   if (!x || !condition)
     return {};
   GraphBuilder &builder = x.getBuilder();
-  if (!condition.isConstant())
-    return builder.create<RequireOp>(
-        x.getType(), x.getShape(), x, expandRank(condition, x.getRank()),
-        StringAttr::get(builder.getContext(), message));
-  if (llvm::is_contained(condition.getElements().getBytes(), 0))
-    return builder.refuse("{0}", message.str());
-  return x;
+  if (condition.isConstant())
+    return llvm::is_contained(condition.getElements().getBytes(), 0)
+               ? builder.refuse("{0}", message.str())
+               : x;
+  if (getCarrierType(x.getType()) != I32)
+    return convert(require(convert(x, I32), condition, message), x.getType());
+  return builder.create<RequireOp>(
+      x.getType(), x.getShape(), x, expandRank(condition, x.getRank()),
+      StringAttr::get(builder.getContext(), message));
 }
 
 //===----------------------------------------------------------------------===//

@@ -100,6 +100,9 @@ double Expr::getFloat() const {
 }
 
 Expr Expr::withType(ElementType newType) const {
+  if (*this && type != newType &&
+      (type == ElementType::F64 || newType == ElementType::F64))
+    return builder->refuse("f64 is not supported here");
   Expr result = *this;
   result.type = newType;
   return result;

@@ -20,14 +20,18 @@ using enum ElementType;
 // Padding
 //===----------------------------------------------------------------------===//
 
-/// Checks the amounts of padding, and applies the negative ones.
-static Expr crop(Expr x, ArrayRef<int64_t> before, ArrayRef<int64_t> after) {
+static bool checkPadding(const Expr &x, ArrayRef<int64_t> before,
+                         ArrayRef<int64_t> after) {
   if (!x.expectRank(std::ssize(before)) || !x.expectRank(std::ssize(after)))
-    return {};
+    return false;
   for (int64_t amount : llvm::concat<const int64_t>(before, after))
     if (amount < -limits::maxElements || amount > limits::maxElements)
-      return x.getBuilder().refuse("padding of {0} is past the size limit",
-                                   amount);
+      x.getBuilder().refuse("padding of {0} is past the size limit", amount);
+  return static_cast<bool>(x);
+}
+
+/// Applies the amounts that are negative.
+static Expr crop(Expr x, ArrayRef<int64_t> before, ArrayRef<int64_t> after) {
   for (int64_t axis : llvm::seq(x.getRank())) {
     int64_t start = std::max<int64_t>(-before[axis], 0);
     x = slice(x, axis, start,
@@ -36,11 +40,9 @@ static Expr crop(Expr x, ArrayRef<int64_t> before, ArrayRef<int64_t> after) {
   return x;
 }
 
-Expr pad(const Expr &input, ArrayRef<int64_t> before, ArrayRef<int64_t> after,
-         const Expr &value) {
-  Expr x = crop(input, before, after);
-  if (!expectSameType(x, value))
-    return {};
+/// Applies the amounts that are positive.
+static Expr surround(Expr x, ArrayRef<int64_t> before, ArrayRef<int64_t> after,
+                     const Expr &value) {
   Shape shape = x.getShape(), padding;
   for (auto [size, low, high] : llvm::zip_equal(shape, before, after)) {
     padding.append({std::max<int64_t>(low, 0), std::max<int64_t>(high, 0)});
@@ -68,6 +70,13 @@ Expr pad(const Expr &input, ArrayRef<int64_t> before, ArrayRef<int64_t> after,
   return x;
 }
 
+Expr pad(const Expr &x, ArrayRef<int64_t> before, ArrayRef<int64_t> after,
+         const Expr &value) {
+  if (!checkPadding(x, before, after) || !expectSameType(x, value))
+    return {};
+  return crop(surround(x, before, after, value), before, after);
+}
+
 Expr padAxis(const Expr &x, int64_t axis, int64_t before, int64_t after,
              const Expr &value) {
   if (!x.resolveAxis(axis))
@@ -92,6 +101,8 @@ static int64_t getPaddedIndex(int64_t index, int64_t size, PadMode mode) {
 
 Expr pad(const Expr &input, ArrayRef<int64_t> before, ArrayRef<int64_t> after,
          PadMode mode) {
+  if (!checkPadding(input, before, after))
+    return {};
   Expr x = crop(input, before, after);
   for (int64_t axis = 0; x && axis < x.getRank(); ++axis) {
     int64_t size = x.dim(axis), low = std::max<int64_t>(before[axis], 0);

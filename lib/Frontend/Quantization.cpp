@@ -7,7 +7,7 @@
 
 #include "tosaic/Frontend/Quantization.h"
 
-#include "tosaic/Frontend/Elementwise.h"
+#include "tosaic/Frontend/Math.h"
 #include "tosaic/Frontend/Movement.h"
 
 #include <cmath>
@@ -41,6 +41,17 @@ Expr dequantize(const Expr &values, const Expr &scale, const Expr &zeroPoint) {
                                     alignParameter(zeroPoint, values)});
 }
 
+/// Takes the offset off unsigned integers, which costs nothing at run time and
+/// keeps their differences.
+static Expr toSigned(const Expr &x) {
+  auto offset = static_cast<double>(getCarrierOffset(x.getType()));
+  if (offset == 0)
+    return x;
+  ElementType type = getCarrierType(x.getType());
+  return x.isConstant() ? convert(convert(x, I32) - offset, type)
+                        : x.withType(type);
+}
+
 /// Adds or subtracts a zero point, unless it is known to be 0.
 static Expr shift(const Expr &x, const Expr &zeroPoint,
                   Expr (*apply)(const Operand &, const Operand &)) {
@@ -53,9 +64,11 @@ Expr expandScaled(const Expr &x) {
   const Scaled *scaled = x.getScaled();
   if (!scaled)
     return x;
-  Expr values = convert(scaled->values, scaled->values.isFloat() ? F32 : I32);
+  Expr values =
+      convert(toSigned(scaled->values), scaled->values.isFloat() ? F32 : I32);
   Expr real =
-      convert(shift(values, scaled->zeroPoint, operator-), F32) * scaled->scale;
+      convert(shift(values, toSigned(scaled->zeroPoint), operator-), F32) *
+      scaled->scale;
   return clamp(real, scaled->low, scaled->high).withType(x.getType());
 }
 
@@ -141,12 +154,18 @@ Expr quantize(const Expr &x, const Expr &givenScale,
     if (Expr result = requantize(*scaled, scale, zeroPoint))
       return result;
 
+  Expr ratio = scale.isConstant() ? convert(x, F32) / scale
+                                  : divideExactly(convert(x, F32), scale);
+  Expr zero = convert(zeroPoint, F32);
   // Saturating before the rounding spares the integers a clamp.
-  Expr ratio = convert(x, F32) / scale, zero = convert(zeroPoint, F32);
   Expr low = getLowest(type) - zero, high = getHighest(type) - zero;
   ratio = isConstantScalar(zero) ? clamp(ratio, low.getFloat(), high.getFloat())
                                  : minimum(maximum(ratio, low), high);
-  return convert(shift(roundToInt(ratio), zeroPoint, operator+), type);
+  if (ratio.isConstant())
+    return convert(shift(roundToInt(ratio), zeroPoint, operator+), type);
+  return convert(shift(roundToInt(ratio), toSigned(zeroPoint), operator+),
+                 getCarrierType(type))
+      .withType(type);
 }
 
 } // namespace mlir::tosaic::frontend

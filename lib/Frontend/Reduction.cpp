@@ -143,7 +143,12 @@ Expr softmax(const Expr &x, int64_t axis) {
 
 Expr logSoftmax(const Expr &x, int64_t axis) {
   Expr shifted = x - reduceMax(x, axis);
-  return shifted - log(reduceSum(exp(shifted), axis));
+  // The sum is kept apart from the 1 that the largest element adds to it, so
+  // that the logarithm of a probability near 1 keeps its digits.
+  Expr isLargest = equal(shifted, 0);
+  Expr ties = reduceSum(convert(isLargest, x.getType()), axis) - 1;
+  return shifted -
+         log1p(reduceSum(select(isLargest, 0, exp(shifted)), axis) + ties);
 }
 
 Normalized normalize(const Expr &x, ArrayRef<int64_t> axes, double epsilon) {

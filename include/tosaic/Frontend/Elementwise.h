@@ -29,12 +29,12 @@ Expr convert(const Expr &x, ElementType type);
 /// Rounds floats to i32, with ties to even and saturation.
 Expr roundToInt(const Expr &x);
 
-/// Returns `x`, and stops the run with `message` unless `condition` holds
-/// everywhere. A constant condition is checked now.
+/// Returns the integers `x`, and stops the run with `message` unless
+/// `condition` holds everywhere. A constant condition is checked now.
 Expr require(const Expr &x, const Expr &condition, const Twine &message);
 
 /// Integers wrap, except that an i64 result must fit its carrier. Integer
-/// division truncates.
+/// division truncates, and floats are multiplied by a reciprocal.
 Expr operator+(const Operand &a, const Operand &b);
 Expr operator-(const Operand &a, const Operand &b);
 Expr operator*(const Operand &a, const Operand &b);

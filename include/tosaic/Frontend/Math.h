@@ -17,6 +17,10 @@ Expr sign(const Expr &x);
 /// Rounds to the nearest whole number, with ties to even.
 Expr round(const Expr &x);
 
+/// Corrects the quotient of floats, which can be off in its last bits, for
+/// results that may be rounded to whole numbers.
+Expr divideExactly(const Expr &a, const Expr &b);
+
 /// As C's `pow`. An integer base needs a constant, whole exponent.
 Expr pow(const Expr &base, const Operand &exponent);
 

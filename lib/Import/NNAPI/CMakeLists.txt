@@ -7,4 +7,5 @@ add_tosaic_library(TosaicImportNNAPI
   MovementOps.cpp
   NNAPI.cpp
   RecurrentOps.cpp
+  RegionOps.cpp
   LINK_LIBS TosaicFrontend)

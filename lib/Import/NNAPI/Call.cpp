@@ -18,7 +18,8 @@ using enum ElementType;
 const OperationTable &getOperations() {
   static const OperationTable all = mergeTables<Translator>(
       {getArithmeticOperations(), getMovementOperations(), getImageOperations(),
-       getRecurrentOperations(), getControlOperations()});
+       getRecurrentOperations(), getRegionOperations(),
+       getControlOperations()});
   return all;
 }
 
@@ -84,6 +85,15 @@ Expr Call::activate(const Expr &x, size_t index) const {
     return builder.invalid(Rule::WrongAttribute, "there is no activation {0}",
                            code);
   }
+}
+
+Expr Call::onImage(size_t layout,
+                   function_ref<Expr(const Expr &)> translate) const {
+  Expr x = getRequired(0);
+  if (!x.expectRank(4))
+    return {};
+  return getFlag(layout) ? toChannelsFirst(translate(toChannelsLast(x)))
+                         : translate(x);
 }
 
 TensorSpec Call::getOutput(size_t index) const {

@@ -56,6 +56,10 @@ public:
   /// Applies the activation function whose code is at `index`.
   Expr activate(const Expr &x, size_t index) const;
 
+  /// Applies `translate` to the first input as NHWC. The flag at `layout` says
+  /// that the input and the result are NCHW.
+  Expr onImage(size_t layout, function_ref<Expr(const Expr &)> translate) const;
+
   size_t getNumOutputs() const { return operation.outputs.size(); }
 
   /// The declared type of an output.
@@ -88,6 +92,7 @@ OperationTable getArithmeticOperations();
 OperationTable getMovementOperations();
 OperationTable getImageOperations();
 OperationTable getRecurrentOperations();
+OperationTable getRegionOperations();
 OperationTable getControlOperations();
 
 /// Translates `graph`, one of `graphs`. Arguments and results are as stored.

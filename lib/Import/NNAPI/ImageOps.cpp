@@ -22,17 +22,6 @@ namespace mlir::tosaic::frontend::nnapi {
 
 static constexpr int64_t paddingSame = 1, paddingValid = 2;
 
-/// Applies `translate` to the first input as NHWC. The flag at `layout` says
-/// that the input and the result are NCHW.
-static Expr onImage(const Call &call, size_t layout,
-                    function_ref<Expr(const Expr &)> translate) {
-  if (!call.getRequired(0).expectRank(4))
-    return {};
-  if (!call.getFlag(layout))
-    return translate(call[0]);
-  return toChannelsFirst(translate(toChannelsLast(call[0])));
-}
-
 //===----------------------------------------------------------------------===//
 // Windows
 //===----------------------------------------------------------------------===//
@@ -99,7 +88,7 @@ translateConvolution(const Call &call, const Expr &weights,
                      size_t numParameters,
                      function_ref<int64_t(const Expr &, size_t)> getGroups) {
   Signature signature(call, 3, numParameters);
-  return onImage(call, signature.getLayout(), [&](const Expr &x) {
+  return call.onImage(signature.getLayout(), [&](const Expr &x) {
     Window window = signature.getWindow(x, weights.dim(1), weights.dim(2));
     return call.activate(convolve(x, weights, call.getBias(2), window,
                                   getGroups(x, signature.getParameters())),
@@ -131,7 +120,7 @@ static Expr translateTransposeConv(const Call &call) {
   bool hasShape = call.stored.size() == 9;
   Signature signature(call, hasShape ? 4 : 3, 0);
   Expr weights = call[1];
-  return onImage(call, signature.getLayout(), [&](const Expr &x) {
+  return call.onImage(signature.getLayout(), [&](const Expr &x) {
     Window window = signature.getWindow(x, weights.dim(1), weights.dim(2));
     if (hasShape) {
       int64_t height = call.getFlag(signature.getLayout()) ? 2 : 1;
@@ -155,7 +144,7 @@ static Translator pooling(Expr (*pool)(const Expr &, Window)) {
   return [=](const Call &call) {
     Signature signature(call, 1, 2);
     size_t kernel = signature.getParameters();
-    return onImage(call, signature.getLayout(), [&](const Expr &x) {
+    return call.onImage(signature.getLayout(), [&](const Expr &x) {
       Window window =
           signature.getWindow(x, call.getInt(kernel + 1), call.getInt(kernel));
       return call.activate(pool(x, window), signature.getActivation());
@@ -177,7 +166,7 @@ static Expr translateResize(const Call &call, bool isNearest) {
   Alignment alignment = call.getFlag(4)   ? Alignment::Corners
                         : call.getFlag(5) ? Alignment::HalfPixel
                                           : Alignment::Origin;
-  return onImage(call, 3, [&](const Expr &x) {
+  return call.onImage(3, [&](const Expr &x) {
     SmallVector<Sampling> samplings;
     for (int64_t axis : {1, 2}) {
       auto length = static_cast<double>(x.dim(axis));
@@ -202,15 +191,15 @@ static Expr translateResize(const Call &call, bool isNearest) {
 
 static Translator moveBlocks(Expr (*move)(const Expr &, int64_t, bool)) {
   return [=](const Call &call) {
-    return onImage(
-        call, 2, [&](const Expr &x) { return move(x, call.getInt(1), true); });
+    return call.onImage(
+        2, [&](const Expr &x) { return move(x, call.getInt(1), true); });
   };
 }
 
 static Expr translateSpaceToBatch(const Call &call) {
   Shape block = reshape(call.getRequired(1), 2).getInts();
   Shape amounts = reshape(call.getRequired(2), 4).getInts();
-  return onImage(call, 3, [&](const Expr &image) {
+  return call.onImage(3, [&](const Expr &image) {
     Expr x = pad(image, {0, amounts[0], amounts[2], 0},
                  {0, amounts[1], amounts[3], 0},
                  call.builder.scalar(image.getType(), 0));
@@ -222,7 +211,7 @@ static Expr translateSpaceToBatch(const Call &call) {
 
 static Expr translateBatchToSpace(const Call &call) {
   Shape block = reshape(call.getRequired(1), 2).getInts();
-  return onImage(call, 2, [&](const Expr &x) {
+  return call.onImage(2, [&](const Expr &x) {
     return reshape(transpose(splitAxis(x, 0, {block[0], block[1], -1}),
                              {2, 3, 0, 4, 1, 5}),
                    {-1, x.dim(1) * block[0], x.dim(2) * block[1], x.dim(3)});

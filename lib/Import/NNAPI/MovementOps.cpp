@@ -62,13 +62,21 @@ static Results translateSplit(const Call &call) {
   return split(call.getStored(0), call.getInt(1), count);
 }
 
+static Expr lookUp(const Expr &x, int64_t axis, const Expr &indices) {
+  return gather(x, axis, resolveIndices(indices, x.dim(axis)));
+}
+
+/// Only the sizes decide the shape, so the start may vary.
 static Expr translateSlice(const Call &call) {
   Expr x = call.getStored(0);
-  Shape starts = call.getInts(1), sizes = call.getInts(2);
-  if (!x.expectRank(std::ssize(starts)) || !x.expectRank(std::ssize(sizes)))
+  Shape sizes = call.getInts(2);
+  if (!x.expectRank(std::ssize(sizes)))
     return {};
-  for (auto [axis, start, size] : llvm::enumerate(starts, sizes))
-    x = slice(x, axis, start, size == -1 ? x.dim(axis) - start : size);
+  for (auto [axis, size] : llvm::enumerate(sizes)) {
+    Expr start = pick(call.getRequired(1), 0, axis);
+    x = size == -1 ? sliceRange(x, axis, start.getInt(), x.dim(axis), 1)
+                   : lookUp(x, axis, start + call.builder.iota(size));
+  }
   return x;
 }
 
@@ -116,10 +124,6 @@ static Expr translateChannelShuffle(const Call &call) {
       x.getShape());
 }
 
-static Expr lookUp(const Expr &x, int64_t axis, const Expr &indices) {
-  return gather(x, axis, resolveIndices(indices, x.dim(axis)));
-}
-
 /// A key that is missing gives a row of stored zeros.
 static Results translateHashtableLookup(const Call &call) {
   Expr values = call.getStored(2);
@@ -127,6 +131,52 @@ static Results translateHashtableLookup(const Call &call) {
   Expr hits = squeeze(reduceMax(matches, 1), 1);
   Expr rows = lookUp(values, 0, argMax(convert(matches, I8), 1));
   return {select(alongAxis(hits, rows, 0), rows, 0), convert(hits, U8)};
+}
+
+/// Returns the row-major positions that a sparse tensor stores, in order. Each
+/// level is dense, or else lists indices in a segment for each entry above it.
+static Expr getStoredPositions(const Call &call, ArrayRef<int64_t> sizes) {
+  GraphBuilder &builder = call.builder;
+  Expr positions = builder.vector(I32, 0);
+  for (auto [level, size] : llvm::enumerate(sizes)) {
+    positions = positions * static_cast<double>(size);
+    if (pick(call[3], 0, level).getInt() == 0) {
+      positions = reshape(unsqueeze(positions, 1) + builder.iota(size), -1);
+      continue;
+    }
+    Shape starts = call.getInts(5 + 2 * level);
+    Expr indices = resolveIndices(call[6 + 2 * level], size);
+    Expr parents = builder.generate(I32, indices.getShape(), [&](int64_t i) {
+      return llvm::upper_bound(starts, i) - starts.begin() - 1;
+    });
+    positions =
+        gather(positions, 0, resolveIndices(parents, positions.dim(0))) +
+        indices;
+  }
+  return positions;
+}
+
+/// The levels are the axes in `order`. An axis past the result's rank runs
+/// within the blocks of the axis that input 2 names.
+static Expr translateDensify(const Call &call) {
+  Shape order = call.getInts(1), blocked = call[2].getInts(),
+        sizes = call.getInts(4);
+  Expr zeros = broadcastTo(reshape(call.getZero(0), {}), sizes);
+  Expr dense = scatterRows(reshape(zeros, {1, -1, 1}),
+                           unsqueeze(getStoredPositions(call, sizes), 0),
+                           reshape(call.getStored(0), {1, -1, 1}));
+  int64_t rank = std::ssize(order) - std::ssize(blocked);
+  Shape levels;
+  auto append = [&](int64_t axis) {
+    levels.push_back(llvm::find(order, axis) - order.begin());
+  };
+  for (int64_t axis = 0; axis < rank; ++axis) {
+    append(axis);
+    if (auto *block = llvm::find(blocked, axis); block != blocked.end())
+      append(rank + (block - blocked.begin()));
+  }
+  return reshape(transpose(reshape(dense, sizes), levels),
+                 call.getOutput(0).shape);
 }
 
 static Expr translateFill(const Call &call) {
@@ -142,6 +192,7 @@ OperationTable getMovementOperations() {
   return {
       {"CHANNEL_SHUFFLE", translateChannelShuffle},
       {"CONCATENATION", translateConcatenation},
+      {"DENSIFY", translateDensify},
       {"EMBEDDING_LOOKUP",
        [](const Call &call) { return lookUp(call.getStored(1), 0, call[0]); }},
       {"EXPAND_DIMS",

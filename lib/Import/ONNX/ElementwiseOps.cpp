@@ -50,6 +50,13 @@ static Expr translateMean(Node &node) {
          static_cast<double>(node.inputs.size());
 }
 
+/// A divisor that many elements share, as in a normalisation, is worth one
+/// reciprocal and a product for each.
+static Expr translateDiv(Node &node) {
+  Expr a = node[0], b = node[1];
+  return b.getNumElements() < a.getNumElements() ? a / b : divideExactly(a, b);
+}
+
 static Expr translateMod(Node &node) {
   Expr a = node[0], b = node[1];
   if (a.isFloat())
@@ -176,7 +183,7 @@ OperatorTable getElementwiseOperators() {
       {"Clip", {{1, 3}, translateClip}},
       {"Cos", onFloats(cos)},
       {"Cosh", onFloats(cosh)},
-      {"Div", binary(operator/)},
+      {"Div", {2, translateDiv}},
       {"Dropout", {{1, 3}, translateDropout}},
       {"Elu", activation([](Node &node, const Expr &x) {
          return elu(x, node.getFloat("alpha", 1));

@@ -23,10 +23,10 @@ using enum ElementType;
 static Expr translateGemm(Node &node) {
   Expr a = node[0], b = node[1], c = node[2];
   double alpha = node.getFloat("alpha", 1), beta = node.getFloat("beta", 1);
-  if (!a.expectRank(2) || !b.expectRank(2) ||
+  if ((node.getOpset() < 29 && !a.expectRank(2)) || !b.expectRank(2) ||
       ((alpha != 1 || beta != 1) && !a.expectFloat()))
     return {};
-  a = node.getFlag("transA") ? moveAxis(a, 0, 1) : a;
+  a = node.getFlag("transA") && a.getRank() > 1 ? moveAxis(a, -1, -2) : a;
   b = node.getFlag("transB") ? moveAxis(b, 0, 1) : b;
   c = beta == 1 ? c : beta == 0 ? Expr() : c * beta;
   if (alpha == 1)

@@ -62,8 +62,8 @@ std::string getQualifiedName(StringRef domain, StringRef name) {
 }
 
 Model::Model(std::shared_ptr<const onnx::ModelProto> model, StringRef path,
-             GraphBuilder &builder)
-    : builder(builder), proto(std::move(model)), path(path) {
+             const ImportOptions &options, GraphBuilder &builder)
+    : options(options), builder(builder), proto(std::move(model)), path(path) {
   for (const onnx::FunctionProto &function : proto->functions()) {
     std::string name = getQualifiedName(function.domain(), function.name());
     if (!functions.try_emplace(name, &function).second)
@@ -109,6 +109,10 @@ Model::open(StringRef location) {
   if (!fs::is_regular_file(path))
     return makeError("a model with external data must be read from its file");
 
+  options.note(&ImportNotes::readsOtherFiles);
+
+  if (llvm::sys::path::is_absolute(location))
+    return makeError("must be a relative path");
   // Real paths, so that neither `..` nor a link leads out of the folder.
   SmallString<256> given(path), folder, file;
   llvm::sys::path::remove_filename(given);
@@ -120,8 +124,7 @@ Model::open(StringRef location) {
     return llvm::errorCodeToError(error);
   if (!folder.ends_with("/"))
     folder += '/';
-  if (llvm::sys::path::is_absolute(location) || !file.starts_with(folder) ||
-      !fs::is_regular_file(file))
+  if (!file.starts_with(folder) || !fs::is_regular_file(file))
     return makeError("must be a file under the model's folder");
 
   std::shared_ptr<llvm::MemoryBuffer> &buffer = files[file];

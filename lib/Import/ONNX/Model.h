@@ -9,6 +9,7 @@
 #define TOSAIC_LIB_IMPORT_ONNX_MODEL_H
 
 #include "tosaic/Frontend/GraphBuilder.h"
+#include "tosaic/Import/ImportOptions.h"
 
 #include "llvm/ADT/StringMap.h"
 #include "llvm/Support/MemoryBuffer.h"
@@ -28,7 +29,7 @@ std::string getQualifiedName(StringRef domain, StringRef name);
 class Model {
 public:
   Model(std::shared_ptr<const onnx::ModelProto> proto, StringRef path,
-        GraphBuilder &builder);
+        const ImportOptions &options, GraphBuilder &builder);
 
   /// Returns a constant that shares the bytes of the model or of its external
   /// data, where they are stored as we need them.
@@ -39,6 +40,7 @@ public:
     return functions.lookup(getQualifiedName(node.domain(), node.op_type()));
   }
 
+  const ImportOptions &options;
   GraphBuilder &builder;
 
 private:

@@ -130,9 +130,9 @@ getInputs(const onnx::GraphProto &graph) {
 }
 
 /// Returns the shape of an input, whose open dimensions are fixed by `given`.
-static Shape getInputShape(GraphBuilder &builder,
-                           const onnx::TypeProto_Tensor &declared,
+static Shape getInputShape(Model &model, const onnx::TypeProto_Tensor &declared,
                            const Shape *given) {
+  GraphBuilder &builder = model.builder;
   Shape shape;
   SmallVector<std::string> labels;
   for (const auto &dim : declared.shape().dim()) {
@@ -142,10 +142,13 @@ static Shape getInputShape(GraphBuilder &builder,
                      : dim.has_dim_param() ? dim.dim_param()
                                            : "?");
   }
-  if (!given && (!declared.has_shape() || ShapedType::isDynamicShape(shape)))
+  if (builder.ok() && !given &&
+      (!declared.has_shape() || ShapedType::isDynamicShape(shape))) {
+    model.options.note(&ImportNotes::needsInputShapes);
     builder.refuse(
         "has the shape [{0}]; fix its open dimensions with --input-shape",
         declared.has_shape() ? llvm::join(labels, ", ") : "...");
+  }
   if (given && declared.has_shape() &&
       failed(verifyCompatibleShape(*given, shape)))
     builder.refuse("has the shape [{0}], and cannot have the shape [{1}]",
@@ -153,9 +156,9 @@ static Shape getInputShape(GraphBuilder &builder,
   return given ? *given : shape;
 }
 
-static void defineInputs(const onnx::GraphProto &graph,
-                         const ImportOptions &options, Scope &scope) {
-  GraphBuilder &builder = scope.getModel().builder;
+static void defineInputs(const onnx::GraphProto &graph, Scope &scope) {
+  Model &model = scope.getModel();
+  GraphBuilder &builder = model.builder;
   for (auto [position, input] : llvm::enumerate(getInputs(graph))) {
     builder.setSubject("input", input->name());
     if (!input->type().has_tensor_type())
@@ -164,8 +167,8 @@ static void defineInputs(const onnx::GraphProto &graph,
 
     TensorSpec spec = {
         input->name(), translateType(builder, declared.elem_type()),
-        getInputShape(builder, declared,
-                      options.findInputShape(input->name(), position))};
+        getInputShape(model, declared,
+                      model.options.findInputShape(input->name(), position))};
     scope.define(spec.name, builder.addInput(spec));
   }
 }
@@ -180,11 +183,11 @@ OwningOpRef<ModuleOp> tosaic::importONNX(llvm::MemoryBufferRef buffer,
     return nullptr;
   }
 
-  Model model(proto, buffer.getBufferIdentifier(), builder);
+  Model model(proto, buffer.getBufferIdentifier(), options, builder);
   checkOperators(*proto, model);
   Scope scope(model, getStandardOpset(builder, proto->opset_import(), 1));
   const onnx::GraphProto &graph = proto->graph();
-  defineInputs(graph, options, scope);
+  defineInputs(graph, scope);
   for (auto [info, output] : llvm::zip(graph.output(), scope.evaluate(graph)))
     builder.addOutput({info.name(), output.getType(), output.getShape()},
                       output);

@@ -13,6 +13,7 @@
 
 #include "Node.h"
 
+#include "tosaic/Frontend/Math.h"
 #include "tosaic/Frontend/Movement.h"
 #include "tosaic/Frontend/Quantization.h"
 #include "tosaic/Frontend/Reduction.h"
@@ -60,7 +61,9 @@ static Results translateDynamicQuantizeLinear(Node &node) {
   Shape axes = getAxesFrom(x, 0);
   Expr low = minimum(reshape(reduceMin(x, axes), {}), 0);
   Expr high = maximum(reshape(reduceMax(x, axes), {}), 0);
-  Expr scale = select(equal(high, low), 1, high - low) / 255;
+  Expr scale =
+      select(equal(high, low), 1,
+             divideExactly(high - low, node.builder.scalar(x.getType(), 255)));
   Expr zeroPoint = quantize(-low, scale, node.builder.scalar(U8, 0));
   return {quantize(x, scale, zeroPoint), scale, zeroPoint};
 }
