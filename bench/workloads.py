@@ -9,10 +9,12 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import onnx
 from huggingface_hub import hf_hub_download
+from onnxruntime.quantization import QuantType, quantize_static
 from safetensors.numpy import load_file
 from tosa_converter_for_tflite import (
     TosaConverterDebugInfo,
@@ -121,7 +123,8 @@ class Workload:
 
     def is_quantized(self) -> bool:
         if self.make_onnx:
-            return False
+            nodes = onnx.load(self.onnx()).graph.node
+            return any(node.op_type == "QuantizeLinear" for node in nodes)
         tensors = tflite.read(self.tflite()).subgraphs[0].tensors
         return any(t.type == schema.TensorType.INT8 for t in tensors)
 
@@ -155,6 +158,23 @@ def make_resnet(name: str) -> schema.ModelT:
     return ResNetBuilder(load_file(path)).build()
 
 
+def make_quantized_resnet() -> onnx.ModelProto:
+    """Quantises ResNet-18 with ONNX Runtime, to QDQ with a scale for each channel."""
+    source = Workload("resnet18_f32", "tuned", partial(make_resnet, "resnet18"))
+    path = source.onnx()
+    names = [info.name for info in read_onnx(path).graph.input]
+    batches = iter([dict(zip(names, source.inputs(), strict=True))])
+    reader = SimpleNamespace(get_next=lambda: next(batches, None))
+    quantize = partial(
+        quantize_static,
+        path,
+        calibration_data_reader=reader,
+        per_channel=True,
+        activation_type=QuantType.QUInt8,
+    )
+    return onnx.load(source.file("qdq.onnx", quantize))
+
+
 def make_minilm() -> onnx.ModelProto:
     path = hf_hub_download("Xenova/all-MiniLM-L6-v2", "onnx/model.onnx")
     return read_onnx(Path(path), MINILM_TOKENS)
@@ -171,6 +191,7 @@ def list_models(folder: Path) -> list[Workload]:
             Workload(f"{name}_f32", "tuned", partial(make_resnet, name))
             for name in ("resnet18", "resnet50")
         ),
+        Workload("resnet18_i8", "tuned", make_onnx=make_quantized_resnet),
         Workload("minilm_l6_f32", "tuned", make_onnx=make_minilm),
         *(
             Workload(

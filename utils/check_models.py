@@ -1,10 +1,10 @@
 #!/usr/bin/env python3
 """Checks whole models against Arm's reference model and their own framework.
 
-A model is a .tflite file, or a folder from examples/executorch/export.py. On each
-target, integers must equal the reference model's, and every result must agree with
-LiteRT or PyTorch. The table also compares `tosa-run --test_desc` with the
-reference model for speed.
+A model is a .tflite or .onnx file, or a folder from examples/executorch/export.py. On
+each target, integers must equal the reference model's, and every result must agree
+with LiteRT, ONNX Runtime or PyTorch. The table also compares `tosa-run --test_desc`
+with the reference model for speed.
 """
 
 import argparse
@@ -31,15 +31,18 @@ FLOAT_TOLERANCE = 1e-4
 # The frameworks round between layers in their own ways, so their integers are
 # only expected to point the same way.
 LEAST_CORRELATION = 0.99
+# The size of an open dimension, other than the batch.
+OPEN_SIZE = 128
 
 
 @dataclass
 class Model:
-    """A model with one input and one output."""
+    """A model, its inputs, and the outputs that its framework gives."""
 
     file: Path
-    input: Array
-    expected: Array
+    inputs: list[Array]
+    expected: list[Array]
+    is_quantized: bool = False
 
 
 def run(*command: object) -> str:
@@ -84,67 +87,116 @@ def from_tflite(path: Path, folder: Path) -> Model:
     interpreter.invoke()
     converted = folder / "model.mlirbc"
     run("tosa-converter-for-tflite", path, "--bytecode", "-o", converted)
-    return Model(converted, values, interpreter.get_tensor(result["index"]))
+    return Model(converted, [values], [interpreter.get_tensor(result["index"])])
 
 
-def describe(model: Model, folder: Path) -> Path:
-    """Writes the graph and the desc.json that the reference model reads."""
+def from_onnx(path: Path) -> Model:
+    # Only .onnx files need these.
+    import onnx
+    import onnxruntime
+
+    onnxruntime.set_default_logger_severity(3)
+    session = onnxruntime.InferenceSession(path)
+    random = np.random.default_rng(0)
+    inputs = {}
+    for source in session.get_inputs():
+        shape = [
+            size if isinstance(size, int) else OPEN_SIZE if axis else 1
+            for axis, size in enumerate(source.shape)
+        ]
+        # As integers these are 0 or 1, which suits token ids and masks alike.
+        dtype = source.type.removeprefix("tensor(")[:-1]
+        values = random.uniform(-1, 2, shape)
+        inputs[source.name] = values.astype("float32" if dtype == "float" else dtype)
+    operators = {node.op_type for node in onnx.load(path).graph.node}
+    expected = session.run(None, inputs)
+    return Model(path, [*inputs.values()], expected, "QuantizeLinear" in operators)
+
+
+def describe(model: Model, folder: Path) -> list[str]:
+    """Writes the reference model's graph and desc.json, and returns output names."""
     graph = folder / "model.tosa"
     if model.file.suffix == ".tosa":
         shutil.copy(model.file, graph)
     else:
-        shape = "--input-shape=0=" + "x".join(map(str, model.input.shape))
-        run(TOOLS / "tosaic-translate", model.file, shape, "--to=tosa", "-o", graph)
+        shapes = [
+            f"--input-shape={i}=" + "x".join(map(str, x.shape))
+            for i, x in enumerate(model.inputs)
+        ]
+        run(TOOLS / "tosaic-translate", model.file, *shapes, "--to=tosa", "-o", graph)
     lines = run(TOOLS / "tosaic-translate", graph).splitlines()
     signature = next(line for line in lines if "func.func" in line)
-    source, result = (
-        part.split('"')[0] for part in signature.split('tosaic.name = "')[1:]
-    )
-    # TOSA's integers are signless, and the reference model reads them as signed.
-    signed = model.input.dtype.str.replace("u", "i")
-    np.save(folder / "signed.npy", model.input.view(signed))
+    names = [part.split('"')[0] for part in signature.split('tosaic.name = "')[1:]]
+    count = len(model.inputs)
+    for i, x in enumerate(model.inputs):
+        # TOSA's integers are signless and at most 32 bits wide, and the reference
+        # model reads them as signed.
+        signed = x.dtype.str.replace("u", "i").replace("i8", "i4")
+        np.save(folder / f"signed{i}.npy", x.astype(signed))
     description = {
         "tosa_file": graph.name,
-        "ifm_name": [source],
-        "ifm_file": ["signed.npy"],
-        "ofm_name": [result],
-        "ofm_file": ["result.npy"],
+        "ifm_name": names[:count],
+        "ifm_file": [f"signed{i}.npy" for i in range(count)],
+        "ofm_name": names[count:],
+        "ofm_file": [f"result{i}.npy" for i in range(len(model.expected))],
     }
     (folder / "desc.json").write_text(json.dumps(description))
-    return folder / "desc.json"
+    return names[count:]
 
 
-def agrees(actual: Array, reference: Array, expected: Array) -> bool:
-    if actual.dtype.kind == "f":
-        bound = FLOAT_TOLERANCE * np.abs(expected).max()
-        return all(np.abs(actual - x).max() <= bound for x in (reference, expected))
-    if not np.array_equal(actual, reference.view(actual.dtype)):
-        return False
-    return bool(np.corrcoef(actual.ravel(), expected.ravel())[0, 1] > LEAST_CORRELATION)
+def correlates(a: Array, b: Array) -> bool:
+    return bool(np.corrcoef(a.ravel(), b.ravel())[0, 1] > LEAST_CORRELATION)
+
+
+def agrees(model: Model, actual: Array, reference: Array, expected: Array) -> bool:
+    if actual.dtype.kind != "f":
+        return np.array_equal(actual, reference) and correlates(actual, expected)
+    if model.is_quantized:
+        return correlates(actual, reference) and correlates(actual, expected)
+    share = max(FLOAT_TOLERANCE, np.finfo(actual.dtype).eps)
+    bound = share * np.abs(expected).max()
+    return all(np.abs(actual - x).max() <= bound for x in (reference, expected))
 
 
 def check(path: Path, folder: Path) -> bool:
     if path.is_dir():
-        arrays = (np.load(path / name) for name in ("input_0.npy", "expected.npy"))
-        model = Model(path / "model.tosa", *arrays)
+        arrays = ([np.load(path / name)] for name in ("input_0.npy", "expected.npy"))
+        model = Model(path / "model.tosa", next(arrays), next(arrays))
+    elif path.suffix == ".onnx":
+        model = from_onnx(path)
     else:
         model = from_tflite(path, folder)
-    test = ["--test_desc", describe(model, folder)]
-    reference_time, reference_cpu = measure("tosa_reference_model", *test)
-    reference = np.load(folder / "result.npy")
-    own_time, own_cpu = measure(TOOLS / "tosa-run", *test)
-    results = [np.load(folder / "result.npy").view(model.expected.dtype)]
+    names = describe(model, folder)
 
-    np.save(folder / "input.npy", model.input)
-    command = [TOOLS / "tosa-run", model.file, f"--input=0={folder / 'input.npy'}"]
+    def load_results() -> list[Array]:
+        return [
+            np.load(folder / f"result{i}.npy").view(x.dtype)
+            for i, x in enumerate(model.expected)
+        ]
+
+    test = ["--test_desc", folder / "desc.json"]
+    reference_time, reference_cpu = measure("tosa_reference_model", *test)
+    reference = load_results()
+    own_time, own_cpu = measure(TOOLS / "tosa-run", *test)
+    results = [load_results()]
+
+    command: list[object] = [TOOLS / "tosa-run", model.file]
+    for i, x in enumerate(model.inputs):
+        np.save(folder / f"input{i}.npy", x)
+        command.append(f"--input={i}={folder}/input{i}.npy")
     for target in TARGETS:
         run(*command, "--target", target, "--output-dir", folder / target)
-        (output,) = (folder / target).iterdir()
-        results.append(np.load(output))
+        files = [*(folder / target).iterdir()]
+        if len(names) > 1:
+            files = [folder / target / f"{name}.npy" for name in names]
+        results.append([np.load(file) for file in files])
     bench = json.loads(run(*command, "--checked", "--bench", "--json"))
 
-    passed = all(agrees(x, reference, model.expected) for x in results)
-    error = max(np.abs(x.astype(float) - model.expected).max() for x in results)
+    rows = [
+        row for x in results for row in zip(x, reference, model.expected, strict=True)
+    ]
+    passed = all(agrees(model, *row) for row in rows)
+    error = max(np.abs(x.astype(float) - expected).max() for x, _, expected in rows)
     cells = [
         path.stem,
         "pass" if passed else "FAIL",
