@@ -217,8 +217,9 @@ def main() -> int:
     models = parser.parse_args().models
     print(
         "| Model | Result | Most from framework | Reference (s) | tosa-run (s)"
-        " | Ratio | In CPU time | Without compiling |\n|---|---|---|---|---|---|---|---|"
+        " | Ratio | In CPU time | Without compiling |"
     )
+    print("|---" * 8 + "|")
     passed = 0
     for path in models:
         with tempfile.TemporaryDirectory() as folder:

@@ -36,24 +36,46 @@ def dialect_page() -> str:
     return tablegen(HEADERS / "Dialect/Ops.td", "-gen-dialect-doc", "-dialect=tosaic")
 
 
-def passes_page() -> str:
-    sections = [
-        f"## {source.parent.name}\n\n{tablegen(source, '-gen-pass-doc')}"
-        for source in sorted(HEADERS.glob("*/Passes.td"))
-    ]
-    introduction = (
-        "# Passes\n\n`tosaic-opt` runs each of these. They are listed by library.\n"
-    )
-    return "\n".join([introduction, *sections])
-
-
-def rule_rows() -> list[str]:
-    """A test of a rule is a file that expects a diagnostic with the rule's name."""
-    tests = {
+def read_tests() -> dict[Path, str]:
+    return {
         path.relative_to(ROOT): path.read_text()
         for path in sorted((ROOT / "test").rglob("*"))
         if path.suffix in (".mlir", ".test")
     }
+
+
+def example(flag: str, tests: dict[Path, str]) -> str:
+    """The first case of the test that is most about a pass, with its checks."""
+    candidates = []
+    for path, text in tests.items():
+        command = re.search(r"RUN: (tosaic-opt %s [^|\n]*)", text)
+        passes = re.findall(r"-tosaic-[\w-]+", command[1]) if command else []
+        case = re.search(r"(?s).*?\n}\n", re.sub(r"(?m)^// RUN:.*\n", "", text))
+        if command and case and flag in passes:
+            block = f"// {command[1].strip()}\n{case[0].strip()}"
+            candidates.append((len(passes), len(block), path, block))
+    if not candidates:
+        return ""
+    *_, path, block = min(candidates)
+    return f"#### Example\n\nFrom [{path.name}](../../{path}):\n\n```mlir\n{block}\n```\n\n"
+
+
+def passes_page() -> str:
+    page = (
+        "# Passes\n\n`tosaic-opt` runs each of these. They are listed by library. In an\n"
+        "example, the `CHECK` and `expected-error` lines show what the pass gives.\n\n"
+    )
+    tests = read_tests()
+    for source in sorted(HEADERS.glob("*/Passes.td")):
+        page += f"## {source.parent.name}\n\n"
+        for section in tablegen(source, "-gen-pass-doc").split("### `")[1:]:
+            page += f"### `{section.strip()}\n\n{example(section.split('`')[0], tests)}"
+    return page.rstrip() + "\n"
+
+
+def rule_rows() -> list[str]:
+    """A test of a rule is a file that expects a diagnostic with the rule's name."""
+    tests = read_tests()
     rules = re.findall(
         r'^TOSAIC_RULE\((\w+),\s*"(.*)"\)',
         (HEADERS / "Dialect/Rules.def").read_text(),

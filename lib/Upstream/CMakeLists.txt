@@ -2,6 +2,7 @@ tosaic_tablegen(Upstream/Passes.td Passes.h.inc -gen-pass-decls -name TosaicUpst
 
 add_tosaic_library(TosaicUpstream
   FromTosa.cpp
+  Graph.cpp
   Operators.cpp
   Passes.cpp
   ToTosa.cpp

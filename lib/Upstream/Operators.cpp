@@ -136,6 +136,7 @@ private:
   Attribute convertAttribute(StringRef name, Attribute value) const;
   FailureOr<SmallVector<int64_t>> inferShape(ShapedType declared);
   void zeroExtendInput();
+  void adaptCast();
 
   OpBuilder &builder;
   Operation *source;
@@ -359,6 +360,24 @@ void OperatorConverter::zeroExtendInput() {
   input = BitwiseAndOp::create(builder, state.location, input, mask);
 }
 
+/// Upstream casts between more types than TOSA 1.0 does.
+void OperatorConverter::adaptCast() {
+  Type declared = getElementTypeOrSelf(source->getOperand(0));
+  if (holdsUnsigned(declared))
+    zeroExtendInput();
+  Type from = getElementTypeOrSelf(state.operands.front());
+  Type to = getElementTypeOrSelf(state.types.front());
+  StringRef name = CastOp::getOperationName();
+  // A cast that changes only the sign or the quantisation moves no bits.
+  if (from == to && declared != getElementTypeOrSelf(source->getResult(0)))
+    name = IdentityOp::getOperationName();
+  else if (from.isInteger(64) && to.isInteger(32))
+    name = NarrowOp::getOperationName();
+  else if (from.isInteger(32) && to.isInteger(64))
+    name = WidenOp::getOperationName();
+  state.name = OperationName(name, builder.getContext());
+}
+
 FailureOr<ValueRange> OperatorConverter::convert() {
   if (failed(checkCounts()) || failed(convertShapes()) ||
       failed(convertAttributes()) || failed(checkSignedness()))
@@ -385,17 +404,8 @@ FailureOr<ValueRange> OperatorConverter::convert() {
       return failure();
     state.attributes.set("values", *values);
   }
-  if (is<CastOp>()) {
-    Type from = source->getOperand(0).getType();
-    if (holdsUnsigned(from))
-      zeroExtendInput();
-    // A cast that changes only the sign or the quantisation moves no bits.
-    if (state.operands.front().getType() == types.front() &&
-        getElementTypeOrSelf(from) !=
-            getElementTypeOrSelf(source->getResult(0)))
-      state.name =
-          OperationName(IdentityOp::getOperationName(), builder.getContext());
-  }
+  if (is<CastOp>())
+    adaptCast();
 
   // Verifying at once lets the next op's inference trust its operands.
   Operation *op = builder.create(state);

@@ -60,3 +60,14 @@ func.func @main(%a: tensor<2xf32>, %b: tensor<3xf32>) -> (tensor<?xf32>, tensor<
   %1 = call @twice(%open_b) : (tensor<?xf32>) -> tensor<?xf32>
   return %0, %1 : tensor<?xf32>, tensor<?xf32>
 }
+
+// -----
+
+// CHECK-LABEL: @int64_at_the_boundary(
+// CHECK-NEXT: tosaic.narrow
+// CHECK-NEXT: tosaic.widen
+func.func @int64_at_the_boundary(%x: tensor<2xi64>) -> tensor<2xi64> {
+  %0 = tosa.cast %x : (tensor<2xi64>) -> tensor<2xi32>
+  %1 = tosa.cast %0 : (tensor<2xi32>) -> tensor<2xi64>
+  return %1 : tensor<2xi64>
+}
