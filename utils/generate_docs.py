@@ -57,14 +57,17 @@ def example(flag: str, tests: dict[Path, str]) -> str:
     if not candidates:
         return ""
     *_, path, block = min(candidates)
-    return f"#### Example\n\nFrom [{path.name}](../../{path}):\n\n```mlir\n{block}\n```\n\n"
+    link = f"[{path.name}](../../{path})"
+    return f"#### Example\n\nFrom {link}:\n\n```mlir\n{block}\n```\n\n"
 
 
 def passes_page() -> str:
-    page = (
-        "# Passes\n\n`tosaic-opt` runs each of these. They are listed by library. In an\n"
-        "example, the `CHECK` and `expected-error` lines show what the pass gives.\n\n"
-    )
+    page = """# Passes
+
+`tosaic-opt` runs each of these. They are listed by library. In an example, the
+`CHECK` and `expected-error` lines show what the pass gives.
+
+"""
     tests = read_tests()
     for source in sorted(HEADERS.glob("*/Passes.td")):
         page += f"## {source.parent.name}\n\n"

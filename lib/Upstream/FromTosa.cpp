@@ -149,8 +149,7 @@ static LogicalResult convertVariables(OpBuilder &builder, ModuleOp source) {
   return success();
 }
 
-static LogicalResult convertEntry(OpBuilder &builder,
-                                  func::FuncOp entry,
+static LogicalResult convertEntry(OpBuilder &builder, func::FuncOp entry,
                                   const ImportOptions &options) {
   Location loc = entry.getLoc();
   auto graph = func::FuncOp::create(builder, loc, entry.getSymName(),
@@ -169,7 +168,8 @@ static LogicalResult convertEntry(OpBuilder &builder,
   }
 
   builder.setInsertionPointToEnd(body);
-  FailureOr<SmallVector<Value>> outputs = inlineGraph(builder, entry, body->getArguments());
+  FailureOr<SmallVector<Value>> outputs =
+      inlineGraph(builder, entry, body->getArguments());
   if (failed(outputs))
     return failure();
   auto returnOp = func::ReturnOp::create(builder, loc, *outputs);
@@ -196,8 +196,7 @@ OwningOpRef<ModuleOp> tosaic::convertFromTosa(ModuleOp source,
   FailureOr<func::FuncOp> entry = findEntry(source, options.entry);
   if (failed(entry) || failed(checkLeftovers(*entry)) ||
       failed(convertVariables(builder, source)) ||
-      failed(convertEntry(builder, *entry, options)) ||
-      failed(verify(*module)))
+      failed(convertEntry(builder, *entry, options)) || failed(verify(*module)))
     return nullptr;
   return module;
 }

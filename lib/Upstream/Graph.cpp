@@ -340,6 +340,9 @@ GraphConverter::convertControlFlow(Operation *op, Location loc,
   return Values(converted->getResults().take_front(types->size()));
 }
 
-FailureOr<SmallVector<Value>> upstream::inlineGraph(OpBuilder &builder, func::FuncOp function, ValueRange inputs) {
-  return GraphConverter(function->getParentOfType<ModuleOp>(), builder).convertFunction(function, inputs);
+FailureOr<SmallVector<Value>> upstream::inlineGraph(OpBuilder &builder,
+                                                    func::FuncOp function,
+                                                    ValueRange inputs) {
+  return GraphConverter(function->getParentOfType<ModuleOp>(), builder)
+      .convertFunction(function, inputs);
 }

@@ -18,10 +18,10 @@ bool isDefined(func::FuncOp function);
 /// Lists the ops of `function` that are not TOSA 1.0, each with its count.
 LogicalResult checkLeftovers(func::FuncOp function);
 
-/// Creates the `tosaic` ops that compute `function` of `inputs`, whose shapes are
-/// static, and returns its results.
-FailureOr<SmallVector<Value>> inlineGraph(OpBuilder &builder, func::FuncOp function,
-                                          ValueRange inputs);
+/// Creates the `tosaic` ops that compute `function` of `inputs`, whose shapes
+/// are static, and returns its results.
+FailureOr<SmallVector<Value>>
+inlineGraph(OpBuilder &builder, func::FuncOp function, ValueRange inputs);
 
 } // namespace mlir::tosaic::upstream
 
