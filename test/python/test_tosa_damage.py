@@ -1,6 +1,7 @@
 """A TOSA file that is damaged, untidy or too large gets a clear answer."""
 
 import json
+import os
 import random
 import re
 import subprocess
@@ -148,3 +149,20 @@ def test_a_full_disk_is_an_error():
     source = ROOT / "examples" / "gcd-loop" / "graph.mlir"
     printed = run("tosaic-translate", source, "-o", "/dev/full", status=3)
     assert "cannot write '/dev/full': No space left" in printed
+
+
+@pytest.mark.parametrize(
+    "command", [["tosaic-translate"], ["tosa-run", "--emit=linalg"]]
+)
+def test_a_closed_pipe_is_an_error(command):
+    reader, writer = os.pipe()
+    os.close(reader)
+    source = ROOT / "examples" / "gcd-loop" / "graph.mlir"
+    result = subprocess.run(
+        [ROOT / "build" / "bin" / command[0], *command[1:], source],
+        stdout=writer,
+        stderr=subprocess.PIPE,
+        text=True,
+    )
+    os.close(writer)
+    assert (result.returncode, "Broken pipe" in result.stderr) == (3, True)

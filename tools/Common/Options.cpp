@@ -14,6 +14,8 @@
 #include "llvm/Config/llvm-config.h"
 #include "llvm/Support/WithColor.h"
 
+#include <csignal>
+
 using namespace mlir;
 using namespace mlir::tosaic;
 namespace cl = llvm::cl;
@@ -21,6 +23,8 @@ namespace cl = llvm::cl;
 void tosaic::resetOptions() { cl::ResetCommandLineParser(); }
 
 bool tosaic::parseOptions(int argc, char **argv, StringRef overview) {
+  // A closed pipe is then an error like any other, and `finish` reports it.
+  std::signal(SIGPIPE, SIG_IGN);
   cl::SetVersionPrinter([](raw_ostream &os) {
     os << "Tosaic " TOSAIC_VERSION " (LLVM " LLVM_VERSION_STRING ")\n";
   });
@@ -28,6 +32,12 @@ bool tosaic::parseOptions(int argc, char **argv, StringRef overview) {
 }
 
 int tosaic::finish(llvm::Error error) {
+  llvm::raw_fd_ostream &os = llvm::outs();
+  os.flush();
+  if (os.has_error() && !error)
+    error = makeError("cannot write the standard output: {0}",
+                      os.error().message());
+  os.clear_error();
   if (!error)
     return static_cast<int>(Status::Valid);
   Status status = getStatus(error);

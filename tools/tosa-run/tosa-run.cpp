@@ -67,8 +67,8 @@ static int runSuites(const Options &options,
                {options.jobs, std::chrono::seconds(options.timeout.getValue()),
                 options.junit, options.verbose, options.references},
                llvm::outs());
-  if (!passed)
-    return finish(passed.takeError());
+  if (int status = finish(passed.takeError()))
+    return status;
   return *passed ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
