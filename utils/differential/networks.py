@@ -25,6 +25,8 @@ class NetworkGenerator(Generator):
         bits = 30 if scale32 else 14
         target = 1 << 20 if element == "i32" else limit(element)
         shift = bits + round(math.log2(max(typical or x.bound, 1) / target))
+        if self.chance(0.15):
+            shift += self.randint(-16, 12)  # Most results saturate, or vanish.
         largest = 2 * (limit("i16") if x.element == "i16" else x.bound) + 256
         least = (
             int(largest).bit_length() + 1 if scale32 else int(largest).bit_length() - 14
@@ -44,6 +46,8 @@ class NetworkGenerator(Generator):
             )
             for _ in range(count)
         ]
+        if self.chance(0.1):
+            multipliers = [m >> self.randint(0, bits + 1) for m in multipliers]
         mode = "DOUBLE_ROUND" if scale32 and self.chance(0.5) else "SINGLE_ROUND"
         attributes = (
             f"{'scale32 ' * scale32}rounding_mode {mode}{' per_channel' * per_channel}"
