@@ -141,12 +141,17 @@ static Scalar compute(OneOf<BitwiseXorOp, LogicalXorOp> auto, TensorBuilder &,
   return x ^ y;
 }
 
-static Scalar compute(IntDivOp, TensorBuilder &b, Scalar x, Scalar y) {
+static Scalar compute(IntDivOp op, TensorBuilder &b, Scalar x, Scalar y) {
   Scalar isDefined = y != 0;
   Scalar fits = (x != INT32_MIN) | (y != -1);
   b.require(isDefined, "division by zero");
   b.require(fits, "a quotient overflows 32 bits");
-  return x / select(isDefined & fits, y, 1);
+  Scalar divisor = select(isDefined & fits, y, 1);
+  if (b[op.getInput2()].getSplat())
+    return x / divisor;
+  // CPUs divide vectors only of floats. An f64 has too many bits to round a
+  // quotient of 32-bit integers up to the next whole number.
+  return (x.toF64() / divisor.toF64()).toInt(32);
 }
 
 /// Requires that `amount` can shift its own type, and returns whether it can.
