@@ -58,12 +58,21 @@ static StoredTensor transformAxis(TensorBuilder &b, StoredTensor data,
                                              (to - from) * merged,
                                          4 * merged));
 
-    // The frequency in a merged transform is `high * length + low`.
-    AffineExpr to, o, group, high, low, i, from, source;
-    bindDims(b.getContext(), to, o, group, high, low, i, from, source);
+    // The frequency in a merged transform is `high * length + low`. Vectors run
+    // along the last loop, so that must not be one of a single step.
     int64_t groups = size / merged;
+    Shape shape = {2, outer, groups, radix, length, inner};
+    while (shape.back() == 1)
+      shape.pop_back();
+    auto loop = [&](unsigned position) {
+      return position < shape.size() ? b.loop(position)
+                                     : b.getAffineConstantExpr(0);
+    };
+    AffineExpr to = loop(0), o = loop(1), group = loop(2), high = loop(3),
+               low = loop(4), i = loop(5);
+    AffineExpr from = b.loop(shape.size()), source = b.loop(shape.size() + 1);
     data = b.reduce(
-        data.getType().clone({2, outer, groups, radix, length, inner}), 0, 2,
+        data.getType().clone(shape), 0, 2,
         {{b.reshape(data, {parts, outer, radix, groups, length, inner}),
           {from, o, source, group, low, i}},
          {b.table<float>({2, parts, radix, radix, length}, factors),
