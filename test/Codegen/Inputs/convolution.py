@@ -1,0 +1,53 @@
+"""Runs convolutions with tosa-run, and computes them with NumPy."""
+
+import re
+import subprocess
+import tempfile
+from pathlib import Path
+
+import numpy as np
+from differential import graph
+
+
+def convolve(x, w):
+    """A 3x3 convolution in float64, padded with zeros to the input's size."""
+    _, height, width, _ = x.shape
+    padded = np.pad(x.astype(np.float64), [(0, 0), (1, 1), (1, 1), (0, 0)])
+    return sum(
+        padded[:, i : i + height, j : j + width] @ w[:, i, j].T.astype(np.float64)
+        for i, j in np.ndindex(3, 3)
+    )
+
+
+def conv2d(x, w, bias, input_zp=0, weight_zp=0):
+    """The same as a node of a graph, with constant weights."""
+    element, sums = ("f32", "f32") if x.dtype == np.float32 else ("i8", "i32")
+    operands = (
+        graph.leaf("input", element, x),
+        graph.leaf("const", element, w),
+        graph.leaf("const", sums, bias),
+        graph.leaf("const", element, [input_zp]),
+        graph.leaf("const", element, [weight_zp]),
+    )
+    attributes = f"pad [1, 1, 1, 1] stride [1, 1] dilation [1, 1] acc_type {sums}"
+    return graph.Node("conv2d", sums, (*x.shape[:3], len(w)), operands, attributes)
+
+
+def run(outputs, flags):
+    """Returns the value of each node in `outputs`, and the graph's vector stage."""
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        (folder / "graph.mlir").write_text(graph.module(outputs))
+        command = ["tosa-run", folder / "graph.mlir", *flags]
+        stage = subprocess.check_output([*command, "--emit=vector"], text=True)
+        for i, node in enumerate(graph.inputs_of(outputs)):
+            np.save(folder / f"x{i}.npy", node.data)
+            command.append(f"--input=x{i}={folder}/x{i}.npy")
+        subprocess.run([*command, f"--output-dir={folder}"], check=True)
+        return [np.load(folder / f"y{i}.npy") for i in range(len(outputs))], stage
+
+
+def get_tile_sizes(stage):
+    """The tile size of each Winograd call, from the positions in its scratch."""
+    positions = re.findall(r"call @winograd_.*memref<\d+x(16|36)x\d+xi8>", stage)
+    return [{"16": 2, "36": 4}[count] for count in positions]
