@@ -1,6 +1,7 @@
 # Defaults that must be set before project(). Each gives way to the user's choice.
 
-if(NOT CMAKE_CXX_COMPILER AND NOT DEFINED ENV{CXX})
+# Under pip, CXX is always set, to the compiler that Python was built with.
+if(NOT CMAKE_CXX_COMPILER AND (SKBUILD OR NOT DEFINED ENV{CXX}))
   find_program(TOSAIC_CLANG clang-22)
   find_program(TOSAIC_CLANGXX clang++-22)
   if(TOSAIC_CLANG AND TOSAIC_CLANGXX)
