@@ -30,12 +30,13 @@ namespace mlir::tosaic::codegen {
 } // namespace mlir::tosaic::codegen
 
 void tosaic::buildLinalgToVectorPipeline(OpPassManager &pm, Lowering lowering,
-                                         unsigned threads) {
+                                         unsigned threads, bool isChecked) {
   bool isTuned = lowering == Lowering::Tuned;
   if (isTuned) {
     // Selection adds conversions and corrections for fusion to absorb.
     OpPassManager &graphs = pm.nest<func::FuncOp>();
-    graphs.addPass(createSelectKernelsPass({.threads = threads}));
+    graphs.addPass(
+        createSelectKernelsPass({.threads = threads, .winograd = !isChecked}));
     graphs.addPass(createFuseElementwisePass());
     graphs.addPass(createSimplifyScalesPass());
     graphs.addPass(createCSEPass());

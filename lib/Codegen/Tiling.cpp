@@ -96,7 +96,7 @@ static std::optional<double> getTileCost(const CPUModel &model,
   // By lane, every pixel's inputs stay in a register while weights stream past.
   // Otherwise the fewer of the two stay.
   int64_t operands = model.multipliesByLane
-                         ? inputs * (group == 8 ? 2 : 1) + 3
+                         ? inputs * (group == 8 ? 3 : 1) + 2
                          : std::min(inputs, weights) + (group == 2 ? 2 : 1);
   if (sums + operands > model.numRegisters)
     return std::nullopt;
@@ -108,9 +108,13 @@ static std::optional<double> getTileCost(const CPUModel &model,
                                                        : 1;
   double loads = static_cast<double>(weights) +
                  static_cast<double>(inputs) / (model.multipliesByLane ? 4 : 1);
+  // The rows of a matrix are zipped together on the multipliers' pipelines.
+  int64_t zips = shape.form == cpu::DotForm::ByteMatrix ? inputs : 0;
   auto dots = static_cast<double>(
-      std::max({sums, kMinAccumulators, weights * streaming}));
-  return finish + steps * (std::max(dots, loads) + 0.15 * loads + 0.25);
+      std::max({sums + zips, kMinAccumulators, weights * streaming}));
+  // Small Arm cores issue a load in place of a multiply, not beside it.
+  double loadCost = model.multipliesByLane && !model.hasMatrixForm ? 1 : 0.15;
+  return finish + steps * (std::max(dots, loads) + loadCost * loads + 0.25);
 }
 
 RegisterTile tosaic::chooseRegisterTile(const CPUModel &model,

@@ -65,7 +65,8 @@ void tosaic::buildStage(OpPassManager &pm, Stage stage,
     buildLinalgStage(pm, options);
     break;
   case Stage::Vector:
-    buildLinalgToVectorPipeline(pm, options.lowering, options.threads);
+    buildLinalgToVectorPipeline(pm, options.lowering, options.threads,
+                                options.checked);
     break;
   case Stage::LLVM:
     buildLLVMStage(pm, options);

@@ -41,8 +41,10 @@ constexpr int64_t kBufferAlignment = 64;
 #include "tosaic/Codegen/Passes.h.inc"
 
 /// Adds the passes from linalg on tensors to kernels on one arena.
+/// Winograd kernels take longer to compile than they save in a few runs, which
+/// is all that a graph `isChecked` for.
 void buildLinalgToVectorPipeline(OpPassManager &pm, Lowering lowering,
-                                 unsigned threads);
+                                 unsigned threads, bool isChecked);
 
 /// Adds the passes from those kernels to the LLVM dialect.
 void buildVectorToLLVMPipeline(OpPassManager &pm);

@@ -35,7 +35,9 @@ def SelectKernelsPass
   }];
   let options = [
     Option<"threads", "threads", "unsigned", "1",
-           "The number of threads that need scratch memory">];
+           "The number of threads that need scratch memory">,
+    Option<"winograd", "winograd", "bool", "true",
+           "Use Winograd's method where it is allowed and faster">];
   let dependentDialects = ["::mlir::tosaic::cpu::CPUDialect",
                            "::mlir::tensor::TensorDialect"];
 }

@@ -25,8 +25,11 @@ namespace mlir::tosaic {
 using namespace mlir;
 using namespace mlir::tosaic;
 
-/// Waking other threads pays for kernels of about this many scalar operations.
-static constexpr int64_t kMinParallelWork = 1 << 18;
+/// Handing data from core to core is slow, so a graph of fewer cycles than this
+/// runs on one thread. In a larger one all but the smallest kernels are split,
+/// so that each core keeps to its own rows.
+static constexpr int64_t kMinGraphCycles = 500'000;
+static constexpr int64_t kMinKernelCycles = 1'000;
 
 /// Operations that become one kernel, in order.
 using Group = SmallVector<Operation *>;
@@ -130,15 +133,20 @@ static int64_t countMacs(ArrayRef<Operation *> group) {
   return 0;
 }
 
-/// Estimates the scalar operations of `group`. A multiply-accumulate counts for
-/// little, since one instruction does so many.
-static int64_t estimateWork(ArrayRef<Operation *> group) {
-  int64_t work = countMacs(group) / 4;
-  for (Operation *op : group)
-    if (auto generic = dyn_cast<linalg::GenericOp>(op))
-      work += computeProduct(generic.getStaticLoopRanges()) *
-              static_cast<int64_t>(generic.getBody()->getOperations().size());
-  return work;
+/// Estimates the time of `group` on a fast core, to within a small factor.
+static int64_t estimateCycles(ArrayRef<Operation *> group) {
+  int64_t cycles = 0;
+  for (Operation *op : group) {
+    if (auto contract = dyn_cast<cpu::ContractOp>(op))
+      cycles += countMacs(op) / (32 * cpu::getGroupSize(contract.getForm()));
+    else if (auto generic = dyn_cast<linalg::GenericOp>(op))
+      cycles +=
+          computeProduct(generic.getStaticLoopRanges()) *
+          static_cast<int64_t>(generic.getBody()->getOperations().size()) / 32;
+    else if (auto fill = dyn_cast<linalg::FillOp>(op))
+      cycles += cast<ShapedType>(fill.output().getType()).getNumElements() / 8;
+  }
+  return cycles;
 }
 
 static StringRef getKind(ArrayRef<Operation *> group) {
@@ -234,14 +242,21 @@ struct OutlineKernelsPass
       if (!grouped.contains(op))
         grouped.insert_range(groups.emplace_back(formGroup(op, fuse)));
 
+    int64_t cycles = 0;
+    for (const Group &group : groups)
+      cycles += estimateCycles(group);
+    int64_t parts = cycles >= kMinGraphCycles ? threads.getValue() : 1;
+
     SymbolTable symbols(getOperation());
     DenseSet<Operation *, KernelInfo> kernels;
     for (const Group &group : llvm::reverse(groups))
-      outline(group, symbols, kernels);
+      outline(group, estimateCycles(group) >= kMinKernelCycles ? parts : 1,
+              symbols, kernels);
   }
 
-  void outline(ArrayRef<Operation *> group, SymbolTable &symbols,
-               DenseSet<Operation *, KernelInfo> &kernels) {
+  static void outline(ArrayRef<Operation *> group, int64_t parts,
+                      SymbolTable &symbols,
+                      DenseSet<Operation *, KernelInfo> &kernels) {
     OpBuilder b(group.back());
     Location loc = b.getFusedLoc(
         llvm::map_to_vector(group, [](Operation *op) { return op->getLoc(); }));
@@ -252,13 +267,13 @@ struct OutlineKernelsPass
     bool hasChecks =
         kernel.walk([](cf::AssertOp) { return WalkResult::interrupt(); })
             .wasInterrupted();
-    if (threads > 1 && !hasChecks && estimateWork(group) >= kMinParallelWork) {
-      kernel->setAttr(kPartsAttr, b.getI64IntegerAttr(threads));
+    if (parts > 1 && !hasChecks) {
+      kernel->setAttr(kPartsAttr, b.getI64IntegerAttr(parts));
       kernel.front().addArgument(b.getIndexType(), loc);
       auto index = [&](int64_t value) -> Value {
         return arith::ConstantIndexOp::create(b, loc, value);
       };
-      Value first = index(0), end = index(threads), step = index(1);
+      Value first = index(0), end = index(parts), step = index(1);
       auto parallel = scf::ParallelOp::create(b, loc, first, end, step);
       arguments.push_back(parallel.getInductionVars().front());
       b.setInsertionPointToStart(parallel.getBody());

@@ -65,7 +65,7 @@ static bool shouldFuse(OpOperand *input) {
 
   // An input of the producer must take over bounding the reduction's loops.
   return !getContraction(producer) &&
-         consumer.getMatchingIndexingMap(input).isPermutation() &&
+         consumer.getMatchingIndexingMap(input).isProjectedPermutation() &&
          llvm::any_of(producer.getDpsInputOperands(), [&](OpOperand *operand) {
            return producer.getMatchingIndexingMap(operand).isPermutation();
          });

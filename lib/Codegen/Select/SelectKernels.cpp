@@ -113,6 +113,7 @@ struct Selector {
 
   const CPUModel &model;
   unsigned threads;
+  bool winograd;
   int64_t graphWeightBytes;
   InputEncoder encoder = {};
 };
@@ -150,7 +151,7 @@ Value Selector::select(ImplicitLocOpBuilder &b, Contraction c) {
   int64_t weightBytes =
       computeProduct(packing.getShape()) * getElementBytes(packing.elementType);
   if (std::optional<WinogradPlan> plan =
-          planWinograd(c, model, graphWeightBytes);
+          winograd ? planWinograd(c, model, graphWeightBytes) : std::nullopt;
       plan &&
       plan->cost < addStreamingCost(model,
                                     tile.cost * static_cast<double>(c.sizes[0]),
@@ -208,7 +209,7 @@ struct SelectKernelsPass
       return signalPassFailure();
 
     // Each is matched anew, since replacing one changes the operands of others.
-    Selector selector{CPUModel::get(*target), threads, weightBytes};
+    Selector selector{CPUModel::get(*target), threads, winograd, weightBytes};
     for (linalg::GenericOp op : reductions) {
       if (std::optional<Contraction> contraction = Contraction::match(op)) {
         ImplicitLocOpBuilder b(op.getLoc(), op);

@@ -10,6 +10,7 @@
 #include "Vector/Kernels.h"
 #include "Vector/Sweep.h"
 
+#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 
 using namespace mlir;
@@ -50,6 +51,13 @@ private:
     int64_t steps;
   };
   Pass choosePass(ArrayRef<int64_t> counts);
+
+  /// Whether threads do better to read all the weights than all the input.
+  bool sharesPixels() {
+    return op.getWeights().getType().getNumElements() <=
+               4 * op.getOutput().getType().getNumElements() ||
+           op.isDepthwise();
+  }
 
   /// Emits tile `number` of the `numTiles` that `block` takes in one pass.
   void emitTile(const Tile &tile, Offset block, Offset number,
@@ -107,13 +115,25 @@ ContractKernel::ContractKernel(KernelBuilder &b, cpu::ContractOp op,
   rowLoop = loops[0];
   columnLoop = loops[1];
   ArrayRef<int64_t> packedShape = op.getWeights().getType().getShape();
-  RegisterTile tile = chooseRegisterTile(
-      b.getModel(),
-      {op.getForm(), element, op.isDepthwise(),
-       rowLoop < 0 ? 1 : sizes[rowLoop], columnLoop < 0 ? 1 : sizes[columnLoop],
-       sizes[channel], blockWeights / computeProduct(packedShape.take_back(2)),
-       getFinishCost(element)},
-      op.getChannelTile());
+  ContractionShape shape{op.getForm(),
+                         element,
+                         op.isDepthwise(),
+                         rowLoop < 0 ? 1 : sizes[rowLoop],
+                         columnLoop < 0 ? 1 : sizes[columnLoop],
+                         sizes[channel],
+                         blockWeights /
+                             computeProduct(packedShape.take_back(2)),
+                         getFinishCost(element)};
+  if (int64_t &outer = shape.rows > 1 ? shape.rows : shape.columns;
+      sharesPixels())
+    outer = divideCeilSigned(outer, b.getNumParts());
+  // Checks make the code of each pixel long, and are not meant to be quick.
+  if (!consumerOp.getBody()->getOps<cf::AssertOp>().empty()) {
+    shape.rows = 1;
+    shape.columns = std::min<int64_t>(shape.columns, 2);
+  }
+  RegisterTile tile =
+      chooseRegisterTile(b.getModel(), shape, op.getChannelTile());
   tileSizes[channel] = tile.channels;
   if (rowLoop >= 0)
     tileSizes[rowLoop] = tile.rows;
@@ -236,22 +256,26 @@ void ContractKernel::emit() {
   nest[pass.loop] = pass.steps;
   nest.insert(nest.begin() + pass.loop,
               {counts[pass.loop] / pass.steps, numBlocks});
-  b.sharedLoops(nest, [&](ArrayRef<Offset> nested) {
-    Offset block = nested[pass.loop + 1];
-    ArrayRef<Offset> inner = nested.drop_front(pass.loop + 2);
-    SmallVector<Offset> indices(nested.take_front(pass.loop));
-    llvm::append_range(indices, inner);
-    indices[pass.loop] =
-        b.add(b.scale(nested[pass.loop], pass.steps), inner.front());
-    indices.push_back(block);
+  b.sharedLoops(
+      nest,
+      [&](ArrayRef<Offset> nested) {
+        Offset block = nested[pass.loop + 1];
+        ArrayRef<Offset> inner = nested.drop_front(pass.loop + 2);
+        SmallVector<Offset> indices(nested.take_front(pass.loop));
+        llvm::append_range(indices, inner);
+        indices[pass.loop] =
+            b.add(b.scale(nested[pass.loop], pass.steps), inner.front());
+        indices.push_back(block);
 
-    Tile tile{{}, tileSizes};
-    for (auto [index, step, size] : llvm::zip_equal(indices, tileSizes, sizes))
-      tile.starts.push_back(b.getTileStart(index, step, size));
-    ArrayRef<int64_t> innerCounts = ArrayRef(nest).take_back(inner.size());
-    emitTile(tile, block, b.dot(inner, computeStrides(innerCounts)),
-             computeProduct(innerCounts));
-  });
+        Tile tile{{}, tileSizes};
+        for (auto [index, step, size] :
+             llvm::zip_equal(indices, tileSizes, sizes))
+          tile.starts.push_back(b.getTileStart(index, step, size));
+        ArrayRef<int64_t> innerCounts = ArrayRef(nest).take_back(inner.size());
+        emitTile(tile, block, b.dot(inner, computeStrides(innerCounts)),
+                 computeProduct(innerCounts));
+      },
+      sharesPixels() ? std::optional(pass.loop + 1) : std::nullopt);
 
   // Whatever lies within the loop over blocks is in progress all at once.
   SmallVector<int64_t> spans(tileSizes);

@@ -105,7 +105,8 @@ void KernelBuilder::loops(ArrayRef<int64_t> counts,
 }
 
 void KernelBuilder::sharedLoops(ArrayRef<int64_t> counts,
-                                function_ref<void(ArrayRef<Offset>)> body) {
+                                function_ref<void(ArrayRef<Offset>)> body,
+                                std::optional<size_t> shunned) {
   if (!part)
     return loops(counts, body);
 
@@ -114,11 +115,11 @@ void KernelBuilder::sharedLoops(ArrayRef<int64_t> counts,
   steps.push_back(1);
   auto getLongestShare = [&](size_t loop) {
     return static_cast<double>(llvm::divideCeil(steps[loop], numParts)) /
-           static_cast<double>(steps[loop]);
+           static_cast<double>(steps[loop]) * (loop == shunned ? 1.3 : 1.0);
   };
   size_t split = 0;
   for (size_t loop : llvm::seq(steps.size()))
-    if (getLongestShare(loop) < 0.92 * getLongestShare(split))
+    if (getLongestShare(loop) < 0.86 * getLongestShare(split))
       split = loop;
 
   auto getStart = [&](Offset ofPart) {

@@ -69,9 +69,11 @@ public:
   void loops(ArrayRef<int64_t> counts,
              function_ref<void(ArrayRef<Offset>)> body);
 
-  /// The same, for the steps that fall to this part of the kernel.
+  /// The same, for the steps that fall to this part of the kernel. The parts
+  /// split the loop `shunned` only if no other will do.
   void sharedLoops(ArrayRef<int64_t> counts,
-                   function_ref<void(ArrayRef<Offset>)> body);
+                   function_ref<void(ArrayRef<Offset>)> body,
+                   std::optional<size_t> shunned = {});
 
   /// Loads the elements at `base` plus each of `lanes`, counted from the start
   /// of the memref `buffer` whatever its layout. Gives a scalar if they are all
