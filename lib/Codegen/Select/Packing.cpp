@@ -9,6 +9,7 @@
 
 #include "Generics.h"
 #include "VectorBuilder.h"
+#include "tosaic/Codegen/Passes.h"
 #include "tosaic/Support/Constant.h"
 
 #include "mlir/Dialect/Utils/IndexingUtils.h"
@@ -108,8 +109,11 @@ static ElementsAttr packAs(const Packing &packing, const TensorRef &weights) {
                             static_cast<double>(packing.zeroPoint));
   };
 
-  auto packed = std::make_shared<std::vector<T>>(type.getNumElements());
-  T *next = packed->data();
+  // Aligned, so that compiled code can use the weights where they lie.
+  std::shared_ptr<llvm::WritableMemoryBuffer> packed = llvm::WritableMemoryBuffer::getNewUninitMemBuffer(type.getNumElements() * sizeof(T), "", llvm::Align(kBufferAlignment));
+  if (!packed)
+    llvm::report_bad_alloc_error("no memory for packed weights");
+  auto *next = reinterpret_cast<T *>(packed->getBufferStart());
   for (ArrayRef<int64_t> lanes = tables.lanes; !lanes.empty();
        lanes = lanes.drop_front(packing.paddedChannels))
     for (ArrayRef<int64_t> elements = tables.elements; !elements.empty();
@@ -118,10 +122,7 @@ static ElementsAttr packAs(const Packing &packing, const TensorRef &weights) {
         for (int64_t element : elements.take_front(packing.groupSize))
           *next++ =
               element == SourceTables::kZero ? T{0} : read(lane + element);
-  return makeConstant(type,
-                      {reinterpret_cast<const char *>(packed->data()),
-                       packed->size() * sizeof(T)},
-                      "packed", packed);
+  return makeConstant(type, packed->getBuffer(), "packed", packed);
 }
 
 Value tosaic::packConstant(ImplicitLocOpBuilder &b, const Packing &packing,

@@ -55,6 +55,16 @@ static unsigned countRunLoops(const Contraction &c) {
   return count;
 }
 
+static int64_t getRunLength(const Contraction &c) {
+  return computeProduct(c.getWindow().take_back(countRunLoops(c)));
+}
+
+/// Whether `c` has one channel and long runs. It is then faster as an ordinary
+/// reduction, whose lanes go along the run.
+static bool isDotProduct(const Contraction &c) {
+  return c.sizes[c.getChannelLoop()] == 1 && c.getWeightAccess().strides.back() == 1 && getRunLength(c) >= 32;
+}
+
 static ContractionShape getShape(const Contraction &c, DotForm form,
                                  Type accumulator, int64_t steps) {
   auto loops = getPixelLoops(c.getResultShape().drop_back(), c.getBatchLoops());
@@ -83,7 +93,7 @@ static DotForm chooseForm(const Contraction &c, const CPUModel &model,
   // The matrix form needs two pixels and two channels, and a run that does not
   // leave most of a group empty.
   ContractionShape shape = getShape(c, *model.byteForm, c.sumType, 0);
-  int64_t run = computeProduct(c.getWindow().take_back(countRunLoops(c)));
+  int64_t run = getRunLength(c);
   return model.hasMatrixForm && !c.isDepthwise() && shape.columns > 1 &&
                  shape.channels > 1 && run >= 8 &&
                  llvm::alignTo(run, 8) < 2 * llvm::alignTo(run, 4)
@@ -198,8 +208,7 @@ struct SelectKernelsPass
     SmallVector<linalg::GenericOp> reductions;
     int64_t weightBytes = 0;
     graph.walk([&](linalg::GenericOp op) {
-      if (std::optional<Contraction> contraction = Contraction::match(op)) {
-        reductions.push_back(op);
+      if (std::optional<Contraction> contraction = Contraction::match(op); contraction && !isDotProduct(*contraction)) { reductions.push_back(op);
         auto type = cast<ShapedType>(contraction->weights.getType());
         weightBytes += type.getNumElements() * getElementBytes(type);
       }

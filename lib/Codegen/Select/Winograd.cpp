@@ -56,16 +56,16 @@ static Type getOperandType(const Contraction &c) {
 
 /// Returns the largest tile size that computes `c` well enough, or 0.
 static int64_t getLargestTileSize(const Contraction &c) {
-  // An infinite weight would spread NaNs where the direct sum has none.
   Constant weights(c.getConstantWeights());
-  if (c.sumType.isF32())
-    return c.mayTransform &&
-                   llvm::all_of(llvm::seq(weights.getNumElements()),
-                                [&](int64_t i) {
-                                  return std::isfinite(weights.getDouble(i));
-                                })
-               ? 4
-               : 0;
+  if (c.sumType.isF32()) {
+    // An infinite weight would spread NaNs where the direct sum has none.
+    auto isFinite = [&](int64_t i) { return std::isfinite(weights.getDouble(i)); };
+    if (!c.mayTransform || !llvm::all_of(llvm::seq(weights.getNumElements()), isFinite))
+      return 0;
+    // The error that is allowed grows with the window, but that of the larger
+    // transforms hardly does.
+    return c.getWindow().back() >= 8 ? 4 : 2;
+  }
   if (!c.sumType.isInteger(32) || !getElementTypeOrSelf(c.input).isInteger(8))
     return 0;
 
@@ -159,7 +159,7 @@ static std::vector<T> transformWeights(const Contraction &c, int64_t tileSize) {
   Access access = c.getWeightAccess();
   WeightTransform transform = getWeightTransform(tileSize);
   auto scale = static_cast<double>(getWinogradScale(tileSize));
-  double factor = std::is_integral_v<T> ? 1 : 1 / (scale * scale);
+  double factor = std::is_integral_v<T> ? 1 : 1 / (scale * scale * kWinogradWeightHeadroom);
   int64_t inputs = c.getWindow().back();
   SmallVector<int64_t> taps =
       enumerateOffsets({3, 3}, {access.strides[4], access.strides[5]});

@@ -10,6 +10,7 @@
 #include "Vector/Kernels.h"
 #include "Vector/Sweep.h"
 #include "WinogradLayout.h"
+#include "tosaic/Conversion/Scalar.h"
 
 #include "mlir/Dialect/SCF/IR/SCF.h"
 
@@ -120,7 +121,7 @@ private:
   int64_t getOverlap(Loop loop) const {
     return numTiles[loop] * tileSize - sizes[loop];
   }
-  Value removeScale(Value sum);
+  Value removeScale(Value scaled);
 
   KernelBuilder &b;
   cpu::ContractOp op;
@@ -199,8 +200,8 @@ void WinogradKernel::transformInputTile(Offset first, Offset tile) {
         b, side, transformInputs,
         [&](int64_t y, int64_t x) {
           int64_t distance = y * input.strides[Row] + x * input.strides[Column];
-          return b.convert(b.loadRun(op.getInput(), from + distance, lanes),
-                           operandType);
+          Scalar value(b, b.convert(b.loadRun(op.getInput(), from + distance, lanes), operandType));
+          return value.isFloat() ? value * (1.0 / kWinogradInputHeadroom) : value;
         },
         [&](int64_t y, Values row) {
           for (auto [x, value] : llvm::enumerate(row))
@@ -241,15 +242,14 @@ void WinogradKernel::multiply(Offset block) {
   });
 }
 
-Value WinogradKernel::removeScale(Value sum) {
-  if (sumType.isF32())
-    return sum;
+Value WinogradKernel::removeScale(Value scaled) {
+  Scalar sum(b, scaled);
+  if (sum.isFloat())
+    return sum * (kWinogradInputHeadroom * kWinogradWeightHeadroom);
   // The division is exact, so an odd factor has an inverse modulo 2^32.
   APInt scale(32, getWinogradScale(tileSize) * getWinogradScale(tileSize));
   unsigned twos = scale.countr_zero();
-  int64_t inverse = scale.lshr(twos).multiplicativeInverse().getSExtValue();
-  sum = b.make<arith::MulIOp>(sum, b.constant(sum.getType(), inverse));
-  return b.make<arith::ShRSIOp>(sum, b.constant(sum.getType(), twos));
+  return (sum * scale.lshr(twos).multiplicativeInverse().getSExtValue()) >> twos;
 }
 
 void WinogradKernel::unlessRepeated(const Position &position, Loop loop,
