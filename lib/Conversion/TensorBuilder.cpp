@@ -137,7 +137,7 @@ StoredTensor TensorBuilder::createGeneric(StoredTensor output,
   bool allUniform = llvm::all_of(inputs, isUniform);
   auto isInlined = [&](const Read &input) {
     return numReductionLoops == 0 && isUniform(input) &&
-           !(allUniform && &input == inputs.begin());
+           (!allUniform || &input != inputs.begin());
   };
 
   SmallVector<Value> operands;
