@@ -14,25 +14,41 @@
 
 #include <cstring>
 #include <pthreadpool.h>
+#include <unistd.h>
 
 using namespace mlir;
 using namespace mlir::tosaic;
 using llvm::sys::Memory;
 
 using PackedFunction = int32_t (*)(void *const *arguments);
-using ThreadPool = std::unique_ptr<pthreadpool, decltype(&pthreadpool_destroy)>;
-
-/// The parallel-for function that generated code calls.
-static void parallelFor(pthreadpool_t pool, pthreadpool_task_1d_t task,
-                        void *closure, size_t parts) {
-  pthreadpool_parallelize_1d(pool, task, closure, parts, /*flags=*/0);
-}
 
 namespace {
+/// A pool of threads, which a fork of the process has to do without: it has the
+/// pool's memory but not its threads, and would wait for them for ever.
+class ThreadPool {
+public:
+  explicit ThreadPool(unsigned threads) : pool(pthreadpool_create(threads)) {}
+  ThreadPool(const ThreadPool &) = delete;
+  ~ThreadPool() { pthreadpool_destroy(get()); }
+
+  /// Returns the pool, or null, with which tasks run on the calling thread.
+  pthreadpool_t get() const { return getpid() == owner ? pool : nullptr; }
+
+  /// The parallel-for function that generated code calls.
+  static void parallelFor(pthreadpool_t pool, pthreadpool_task_1d_t task,
+                          void *closure, size_t parts) {
+    pthreadpool_parallelize_1d(pool, task, closure, parts, /*flags=*/0);
+  }
+
+private:
+  pthreadpool_t pool;
+  pid_t owner = getpid();
+};
+
 class InProcessExecutor : public Executor {
 public:
   InProcessExecutor(llvm::sys::OwningMemoryBlock image, EntryPoints entries,
-                    ThreadPool pool)
+                    std::unique_ptr<ThreadPool> pool)
       : image(std::move(image)), entries(entries), pool(std::move(pool)) {}
 
   llvm::Expected<int32_t> invoke(ArrayRef<void *> buffers, char *arena,
@@ -40,7 +56,8 @@ public:
     SmallVector<void *, 16> arguments(buffers);
     arguments.push_back(arena);
     if (pool)
-      arguments.append({reinterpret_cast<void *>(parallelFor), pool.get()});
+      arguments.append(
+          {reinterpret_cast<void *>(ThreadPool::parallelFor), pool->get()});
     arguments.push_back(ticks);
     return reinterpret_cast<PackedFunction>(entries.invoke)(arguments.data());
   }
@@ -54,7 +71,7 @@ public:
 private:
   llvm::sys::OwningMemoryBlock image;
   EntryPoints entries;
-  ThreadPool pool;
+  std::unique_ptr<ThreadPool> pool;
 };
 } // namespace
 
@@ -92,10 +109,10 @@ llvm::Expected<std::unique_ptr<Executor>> tosaic::createInProcessExecutor(
   if (code)
     return makeError("cannot make code executable: {0}", code.message());
 
-  ThreadPool pool(nullptr, pthreadpool_destroy);
+  std::unique_ptr<ThreadPool> pool;
   if (program.entry.isParallel) {
-    pool.reset(pthreadpool_create(threads));
-    if (!pool)
+    pool = std::make_unique<ThreadPool>(threads);
+    if (!pool->get())
       return makeError("cannot start {0} threads", threads);
   }
   return std::make_unique<InProcessExecutor>(std::move(image), *entries,

@@ -85,6 +85,10 @@
 // CHECK-NEXT: option 'print' does not apply to a suite
 // CHECK-NEXT: status 3
 
+// RUN: sh -c 'tosa-run %s --random-inputs --print 2>&1 > /dev/full; echo "status $?"' >> log
+// CHECK-NEXT: cannot write the standard output
+// CHECK-NEXT: status 3
+
 // RUN: %{run} %s --no-such-option >> log
 // CHECK-NEXT: Unknown command line argument '--no-such-option'
 // CHECK: status 3
