@@ -106,6 +106,7 @@ def test_one_message_lists_every_unsupported_operator():
         ([node("Relu"), node("Abs")], {}, "WrongOutputList"),
         (node("Softmax", axis=4), {}, "AxisLargerRank"),
         (node("Softmax", axis=1.0), {}, "WrongAttribute"),
+        (node("ArgMax", keepdims=2), {}, "WrongAttribute"),
         (node("Reshape", "x,k"), {"k": [5, -1]}, "TensorSizeInputOutputMismatch"),
         (node("Transpose", perm=[0, 1, 1, 2]), {}, "IndexOutsideBounds"),
         (node("MaxPool", kernel_shape=[0, 1]), {}, "KernelSmallerOne"),

@@ -61,6 +61,15 @@ int64_t Node::getInt(StringRef name, std::optional<int64_t> byDefault) {
   return attribute ? attribute->i() : byDefault.value_or(0);
 }
 
+bool Node::getFlag(StringRef name, bool byDefault) {
+  // Runtimes disagree on what any other value means.
+  int64_t value = getInt(name, byDefault);
+  if (value != 0 && value != 1)
+    builder.invalid(Rule::WrongAttribute,
+                    "attribute '{0}' is {1}, must be 0 or 1", name, value);
+  return value == 1;
+}
+
 double Node::getFloat(StringRef name, std::optional<double> byDefault) {
   const auto *attribute = read(name, AttributeProto::FLOAT, !byDefault);
   return attribute ? attribute->f() : byDefault.value_or(0);

@@ -51,9 +51,7 @@ public:
   StringRef getString(StringRef name, std::optional<StringRef> byDefault = {});
   ElementType getType(StringRef name,
                       std::optional<ElementType> byDefault = {});
-  bool getFlag(StringRef name, bool byDefault = false) {
-    return getInt(name, byDefault) != 0;
-  }
+  bool getFlag(StringRef name, bool byDefault = false);
 
   /// These are empty if the attribute is left out.
   Shape getInts(StringRef name);
