@@ -6,21 +6,31 @@ import json
 import re
 import shlex
 import sys
+from collections.abc import Iterable
 from pathlib import Path
+from typing import TypeVar
 
 import matplotlib
 
 from . import report
+from .hot_loops import report_hot_loops
+from .instructions import report_instructions
 from .measure import TOSAIC, Settings, measure, measure_peak
+from .operators import SIZES, Case, list_cases, report_operators
 from .peers import PEERS
-from .workloads import CACHE, list_layers, list_models
+from .workloads import CACHE, Workload, list_layers, list_models
 
 SHARED_MODELS = Path(__file__).parents[2] / "shared/models"
+MODEL_SUITES = ["models", "shipping", "instructions"]
+
+Named = TypeVar("Named", Workload, Case)
 
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="bench/run", description=__doc__)
-    parser.add_argument("suite", choices=["layers", "models", "shipping"])
+    parser.add_argument(
+        "suite", choices=[*MODEL_SUITES, "layers", "hot-loops", "operators"]
+    )
     parser.add_argument(
         "--models",
         type=Path,
@@ -54,34 +64,55 @@ def parse_arguments() -> argparse.Namespace:
         help="where the table, the chart and the JSON go",
     )
     arguments = parser.parse_args()
-    if arguments.suite != "layers" and not arguments.models.is_dir():
+    if arguments.suite in MODEL_SUITES and not arguments.models.is_dir():
         parser.error(f"{arguments.models} is not a folder; name one with --models")
     return arguments
 
 
+def select(items: Iterable[Named], pattern: str) -> list[Named]:
+    chosen = [item for item in items if re.search(pattern, item.name)]
+    return chosen or sys.exit(f"no workload matches '{pattern}'")
+
+
+def select_workloads(arguments: argparse.Namespace) -> list[Workload]:
+    whole = arguments.suite in MODEL_SUITES
+    return select(
+        list_models(arguments.models) if whole else list_layers(), arguments.only
+    )
+
+
+def make_table(arguments: argparse.Namespace, settings: Settings) -> str:
+    """Runs one of the suites that have no chart."""
+    if arguments.suite == "operators":
+        sizes = [select(list_cases(size), arguments.only) for size in SIZES]
+        return report_operators(sizes, settings, measure_peak())
+    workloads = select_workloads(arguments)
+    if arguments.suite == "hot-loops":
+        return report_hot_loops(workloads, arguments.flags)
+    if arguments.suite == "instructions":
+        return report_instructions(workloads, arguments.flags)
+    # Only this suite needs Tosaic's Python package.
+    from .shipping import measure_shipping
+
+    return measure_shipping(workloads, settings)
+
+
 def main() -> int:
     arguments = parse_arguments()
-    whole = arguments.suite != "layers"
-    workloads = list_models(arguments.models) if whole else list_layers()
-    workloads = [w for w in workloads if re.search(arguments.only, w.name)]
-    if not workloads:
-        sys.exit(f"no workload matches '{arguments.only}'")
+    whole = arguments.suite in MODEL_SUITES
     pattern = arguments.peers or ("" if whole else "LiteRT")
     peers = [name for name in PEERS if re.search(pattern, name, re.IGNORECASE)]
     settings = Settings(peers, arguments.rounds, arguments.seconds, arguments.flags)
 
     arguments.output.mkdir(parents=True, exist_ok=True)
     stem = arguments.output / arguments.suite
-    if arguments.suite == "shipping":
-        # Only this suite needs Tosaic's Python package.
-        from .shipping import measure_shipping
-
-        text = measure_shipping(workloads, settings)
+    if arguments.suite not in ("layers", "models"):
+        text = make_table(arguments, settings)
         print(text, end="")
         stem.with_suffix(".md").write_text(text)
         return 0
 
-    peak = measure_peak()
+    workloads, peak = select_workloads(arguments), measure_peak()
     results = []
     for threads in arguments.threads or ([1, 2] if whole else [1]):
         for workload in workloads:
