@@ -74,6 +74,15 @@ Expr pad(const Expr &x, ArrayRef<int64_t> before, ArrayRef<int64_t> after,
          const Expr &value) {
   if (!checkPadding(x, before, after) || !expectSameType(x, value))
     return {};
+  // A real zero is the zero point, so quantised values stay integers.
+  const Scaled *scaled = x.getScaled();
+  if (scaled && scaled->scale.getNumElements() == 1 &&
+      scaled->zeroPoint.getNumElements() == 1 && scaled->low <= 0 &&
+      scaled->high >= 0 && value.isConstant() && value.getNumElements() == 1 &&
+      value.getFloat() == 0)
+    return moveScaled(x, [&](const Expr &v) {
+      return pad(v, before, after, scaled->zeroPoint);
+    });
   return crop(surround(x, before, after, value), before, after);
 }
 

@@ -194,6 +194,18 @@ def test_no_transposes_between_layers():
 
 
 @pytest.mark.parametrize("dtype", [np.int8, np.uint8])
+def test_qdq_padding_stays_in_integers(dtype):
+    nodes = [
+        node("DequantizeLinear", "x,s,z", "real"),
+        node("Pad", "real,p", "padded"),
+        node("QuantizeLinear", "padded,s,z"),
+    ]
+    constants = {"s": np.float32(0.1), "z": dtype(19), "p": [1, 2, 0, -1]}
+    model = check(nodes, {"x": integers(dtype, 3, 5)}, constants, atol=0)
+    assert "xf32" not in tosaic.emit(model, "tosaic")
+
+
+@pytest.mark.parametrize("dtype", [np.int8, np.uint8])
 @pytest.mark.parametrize("group", [1, 4])
 def test_qdq_convolution_runs_on_integers(dtype, group):
     scales = np.float32([0.011, 0.007, 0.013, 0.005])
