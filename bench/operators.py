@@ -208,7 +208,7 @@ def list_cases(n: int) -> Iterator[Case]:
 
 @cache
 def time_copy(count: int, seconds: float) -> float:
-    """Returns the microseconds in which a copy reads and writes `count` bytes in all."""
+    """Returns the microseconds of a copy that reads and writes `count` bytes."""
     source, target = (np.ones(count // 2, np.uint8) for _ in range(2))
     copy = partial(ctypes.memmove, target.ctypes.data, source.ctypes.data)
     whole, call = (time_calls(partial(copy, n), seconds) for n in (count // 2, 0))

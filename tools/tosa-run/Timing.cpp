@@ -12,8 +12,6 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/JSON.h"
 
-#include <sys/resource.h>
-
 using namespace mlir;
 using namespace mlir::tosaic;
 using Clock = std::chrono::steady_clock;
@@ -57,9 +55,13 @@ static double getMedianMicroseconds(const Timing &timing) {
 
 /// Returns the most memory that this process has held, compiler included.
 static int64_t getPeakMemory() {
-  rusage usage;
-  getrusage(RUSAGE_SELF, &usage);
-  return int64_t{usage.ru_maxrss} * 1024;
+  // getrusage would count the peak of the process that started this one.
+  auto status = llvm::MemoryBuffer::getFileAsStream("/proc/self/status");
+  int64_t kibibytes = 0;
+  if (status)
+    (*status)->getBuffer().split("VmHWM:").second.ltrim().consumeInteger(
+        10, kibibytes);
+  return kibibytes * 1024;
 }
 
 static void printProfile(ArrayRef<KernelTime> times, raw_ostream &os) {
