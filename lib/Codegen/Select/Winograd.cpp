@@ -7,6 +7,7 @@
 
 #include "Select/Winograd.h"
 
+#include "Generics.h"
 #include "Select/Packing.h"
 #include "Tiling.h"
 #include "WinogradLayout.h"
@@ -54,13 +55,49 @@ static Type getOperandType(const Contraction &c) {
                            : IntegerType::get(c.sumType.getContext(), 16);
 }
 
+namespace {
+/// The absolute values of one output channel's weights.
+struct Magnitude {
+  double largest = 0;
+  double sum = 0;
+};
+} // namespace
+
+static SmallVector<Magnitude> measureChannels(const Contraction &c) {
+  Constant weights(c.getConstantWeights());
+  Access access = c.getWeightAccess();
+  SmallVector<int64_t> window = enumerateOffsets(
+      c.getWindow(), ArrayRef(access.strides).drop_front(c.numParallel));
+  SmallVector<Magnitude> magnitudes(c.sizes[3]);
+  int64_t start = access.offset;
+  for (Magnitude &magnitude : magnitudes) {
+    for (int64_t distance : window) {
+      double weight = std::abs(weights.getDouble(start + distance) -
+                               static_cast<double>(c.weightZp));
+      magnitude = {std::max(magnitude.largest, weight), magnitude.sum + weight};
+    }
+    start += access.strides[3];
+  }
+  return magnitudes;
+}
+
+/// Returns the power of two by which a channel's weights are raised, and its
+/// sums lowered again. Weight decay leaves dead channels with weights so small
+/// that their transforms would be subnormal, which is slow on many CPUs.
+static double getBoost(Magnitude magnitude) {
+  constexpr int least = -32;
+  return magnitude.sum == 0
+             ? 1
+             : std::ldexp(1, std::max(least - std::ilogb(magnitude.sum), 0));
+}
+
 /// Returns the largest tile size that computes `c` well enough, or 0.
 static int64_t getLargestTileSize(const Contraction &c) {
-  Constant weights(c.getConstantWeights());
+  SmallVector<Magnitude> magnitudes = measureChannels(c);
   if (c.sumType.isF32()) {
     // An infinite weight would spread NaNs where the direct sum has none.
-    auto isFinite = [&](int64_t i) { return std::isfinite(weights.getDouble(i)); };
-    if (!c.mayTransform || !llvm::all_of(llvm::seq(weights.getNumElements()), isFinite))
+    auto isFinite = [](Magnitude m) { return std::isfinite(m.sum); };
+    if (!c.mayTransform || !llvm::all_of(magnitudes, isFinite))
       return 0;
     // The error that is allowed grows with the window, but that of the larger
     // transforms hardly does.
@@ -69,21 +106,12 @@ static int64_t getLargestTileSize(const Contraction &c) {
   if (!c.sumType.isInteger(32) || !getElementTypeOrSelf(c.input).isInteger(8))
     return 0;
 
-  Access access = c.getWeightAccess();
-  SmallVector<int64_t> window = enumerateOffsets(
-      c.getWindow(), ArrayRef(access.strides).drop_front(c.numParallel));
   int64_t largestWeight = 0, largestSum = 0;
-  for (int64_t channel : llvm::seq(c.sizes[3])) {
-    int64_t sum = 0;
-    for (int64_t distance : window) {
-      int64_t weight =
-          std::abs(weights.getInt(access.offset + channel * access.strides[3] +
-                                  distance) -
-                   c.weightZp);
-      largestWeight = std::max(largestWeight, weight);
-      sum += weight * 128;
-    }
-    largestSum = std::max(largestSum, sum);
+  for (Magnitude magnitude : magnitudes) {
+    largestWeight =
+        std::max(largestWeight, static_cast<int64_t>(magnitude.largest));
+    largestSum =
+        std::max(largestSum, static_cast<int64_t>(magnitude.sum) * 128);
   }
   // Transformed weights must fit 16 bits. Results must survive the shift that
   // removes the scale's factors of two: 6 bits of 576, or 2 of 4.
@@ -154,12 +182,14 @@ std::optional<WinogradPlan> tosaic::planWinograd(const Contraction &c,
 /// Returns the weights of `c` at each position, as [output, row, column,
 /// input].
 template <typename T>
-static std::vector<T> transformWeights(const Contraction &c, int64_t tileSize) {
+static std::vector<T> transformWeights(const Contraction &c, int64_t tileSize,
+                                       ArrayRef<Magnitude> magnitudes) {
   Constant weights(c.getConstantWeights());
   Access access = c.getWeightAccess();
   WeightTransform transform = getWeightTransform(tileSize);
   auto scale = static_cast<double>(getWinogradScale(tileSize));
-  double factor = std::is_integral_v<T> ? 1 : 1 / (scale * scale * kWinogradWeightHeadroom);
+  double factor =
+      std::is_integral_v<T> ? 1 : 1 / (scale * scale * kWinogradWeightHeadroom);
   int64_t inputs = c.getWindow().back();
   SmallVector<int64_t> taps =
       enumerateOffsets({3, 3}, {access.strides[4], access.strides[5]});
@@ -167,14 +197,19 @@ static std::vector<T> transformWeights(const Contraction &c, int64_t tileSize) {
   std::vector<T> result(c.sizes[3] * transform.size() * transform.size() *
                         inputs);
   for (int64_t output : llvm::seq(c.sizes[3])) {
+    double boosted = factor * getBoost(magnitudes[output]);
+    // Weights from dead inputs would be subnormal too. Leaving them out takes
+    // under a millionth of the error that is allowed.
+    double negligible = magnitudes[output].sum * 0x1p-48;
     for (int64_t input : llvm::seq(inputs)) {
       int64_t start = access.offset + output * access.strides[3] +
                       input * access.strides[6];
       std::array<double, 9> window;
-      for (auto [weight, tap] : llvm::zip_equal(window, taps))
+      for (auto [weight, tap] : llvm::zip_equal(window, taps)) {
         weight =
-            (weights.getDouble(start + tap) - static_cast<double>(c.weightZp)) *
-            factor;
+            weights.getDouble(start + tap) - static_cast<double>(c.weightZp);
+        weight = std::abs(weight) < negligible ? 0 : weight * boosted;
+      }
 
       size_t position = output * transform.size() * transform.size();
       for (const std::array<double, 3> &down : transform) {
@@ -189,6 +224,24 @@ static std::vector<T> transformWeights(const Contraction &c, int64_t tileSize) {
     }
   }
   return result;
+}
+
+static Value removeBoosts(ImplicitLocOpBuilder &b, Value sums,
+                          ArrayRef<Magnitude> magnitudes) {
+  auto factors = llvm::map_to_vector(magnitudes, [](Magnitude magnitude) {
+    return static_cast<float>(1 / getBoost(magnitude));
+  });
+  if (llvm::all_of(factors, [](float factor) { return factor == 1; }))
+    return sums;
+  auto type =
+      RankedTensorType::get({1, 1, 1, std::ssize(factors)}, b.getF32Type());
+  Value constant = arith::ConstantOp::create(
+      b, DenseElementsAttr::get(type, ArrayRef(factors)));
+  return createElementwise(
+      b, cast<RankedTensorType>(sums.getType()), {sums, constant},
+      [](ImplicitLocOpBuilder &body, ValueRange elements) -> Value {
+        return arith::MulFOp::create(body, elements[0], elements[1]);
+      });
 }
 
 Value tosaic::createWinograd(ImplicitLocOpBuilder &b, const Contraction &c,
@@ -212,10 +265,13 @@ Value tosaic::createWinograd(ImplicitLocOpBuilder &b, const Contraction &c,
                          values.size() * sizeof(values[0]));
     return packConstant(b, packing, TensorRef(type, std::ssize(values), bytes));
   };
+  SmallVector<Magnitude> magnitudes = measureChannels(c);
   Value weights =
       c.sumType.isF32()
-          ? pack(ElementType::F32, transformWeights<float>(c, plan.tileSize))
-          : pack(ElementType::I16, transformWeights<int16_t>(c, plan.tileSize));
+          ? pack(ElementType::F32,
+                 transformWeights<float>(c, plan.tileSize, magnitudes))
+          : pack(ElementType::I16,
+                 transformWeights<int16_t>(c, plan.tileSize, magnitudes));
 
   WinogradLayout layout{plan.tilesPerPass,
                         inputs * getElementBytes(packing.elementType),
@@ -224,11 +280,13 @@ Value tosaic::createWinograd(ImplicitLocOpBuilder &b, const Contraction &c,
       b, ArrayRef<int64_t>{threads, positions, layout.getBytesPerPosition()},
       b.getI8Type());
   Value init = tensor::EmptyOp::create(b, c.getResultShape(), c.sumType);
-  return cpu::ContractOp::create(b, init.getType(), c.input, weights, scratch,
-                                 init, form, c.getWindow(), c.inputMap,
-                                 /*batch_loops=*/ArrayRef<int64_t>(),
-                                 /*run_loops=*/1, plan.channelTile,
-                                 b.getI64IntegerAttr(plan.tileSize),
-                                 b.getI64IntegerAttr(plan.tilesPerPass))
-      .getResult();
+  Value sums =
+      cpu::ContractOp::create(b, init.getType(), c.input, weights, scratch,
+                              init, form, c.getWindow(), c.inputMap,
+                              /*batch_loops=*/ArrayRef<int64_t>(),
+                              /*run_loops=*/1, plan.channelTile,
+                              b.getI64IntegerAttr(plan.tileSize),
+                              b.getI64IntegerAttr(plan.tilesPerPass))
+          .getResult();
+  return removeBoosts(b, sums, magnitudes);
 }

@@ -13,7 +13,7 @@ GENERATOR = GenerateLibrary(find_tosa_file(TosaFileType.GENERATE_LIBRARY, None, 
 VERIFIER = VerifierLibrary(find_tosa_file(TosaFileType.VERIFY_LIBRARY, None, False))
 TEST_SETS = range(6)
 FILTERS = 32
-CHANNELS = [16, 64, 256]
+CHANNELS = [8, 16, 64, 256]
 # An input of three rows has no room for 4x4 tiles.
 IMAGES = [(3, 64), (16, 24)]
 
@@ -79,6 +79,14 @@ def main(flags):
                     f"{channels} channels, set {test_set}:",
                     "error {:.1%}, variance {:.1%}, drift {:.1%}".format(*shares),
                 )
+    # Weight decay leaves filters and inputs that are all but dead.
+    x, w, bias = data[5]
+    w, bias = w.copy(), np.zeros_like(bias)
+    w[::3] *= np.float32(1e-34)
+    w[1::3, ..., ::5] *= np.float32(1e-34)
+    (result,), _ = run([conv2d(x, w, bias)], flags)
+    print("PASS" if judge(5, x, w, bias, result)[0] else "FAIL", "with dead channels")
+
     # The verifier does refuse an error of one part in a thousand.
     assert not judge(5, *data[5], results[5] * np.float32(1.001))[0]
 
