@@ -5,6 +5,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Access.h"
 #include "tosaic/CPU/CPUOps.h"
 #include "tosaic/Codegen/Passes.h"
 
@@ -133,6 +134,17 @@ static int64_t countMacs(ArrayRef<Operation *> group) {
   return 0;
 }
 
+/// Estimates the time of `op`: that of its arithmetic or of its memory traffic.
+static int64_t estimateCycles(linalg::GenericOp op) {
+  int64_t bytes = 0;
+  for (Type type : op->getOperandTypes())
+    if (auto buffer = dyn_cast<MemRefType>(type))
+      bytes += buffer.getNumElements() * getElementBytes(buffer);
+  return std::max(bytes / 16, computeProduct(op.getStaticLoopRanges()) *
+                                  std::ssize(op.getBody()->getOperations()) /
+                                  32);
+}
+
 /// Estimates the time of `group` on a fast core, to within a small factor.
 static int64_t estimateCycles(ArrayRef<Operation *> group) {
   int64_t cycles = 0;
@@ -140,9 +152,7 @@ static int64_t estimateCycles(ArrayRef<Operation *> group) {
     if (auto contract = dyn_cast<cpu::ContractOp>(op))
       cycles += countMacs(op) / (32 * cpu::getGroupSize(contract.getForm()));
     else if (auto generic = dyn_cast<linalg::GenericOp>(op))
-      cycles +=
-          computeProduct(generic.getStaticLoopRanges()) *
-          static_cast<int64_t>(generic.getBody()->getOperations().size()) / 32;
+      cycles += estimateCycles(generic);
     else if (auto fill = dyn_cast<linalg::FillOp>(op))
       cycles += cast<ShapedType>(fill.output().getType()).getNumElements() / 8;
   }
