@@ -34,6 +34,7 @@ int64_t mlir::tosaic::cpu::getGroupSize(DotForm form) {
     return 2;
   case DotForm::ByteQuad:
   case DotForm::UnsignedByteQuad:
+  case DotForm::UnsignedByteTile:
     return 4;
   case DotForm::ByteMatrix:
     return 8;

@@ -2,6 +2,7 @@ tosaic_tablegen(Codegen/Passes.td Passes.h.inc -gen-pass-decls)
 
 add_tosaic_library(TosaicCodegen
   Access.cpp
+  Band.cpp
   CPUModel.cpp
   Generics.cpp
   Pipelines.cpp
@@ -27,11 +28,13 @@ add_tosaic_library(TosaicCodegen
   Select/Winograd.cpp
   Select/ZeroPoints.cpp
   Vector/Accumulators.cpp
+  Vector/BandSums.cpp
   Vector/Body.cpp
   Vector/ContractKernel.cpp
   Vector/GenericKernel.cpp
   Vector/KernelBuilder.cpp
   Vector/Sweep.cpp
+  Vector/TileOperands.cpp
   Vector/Vectorize.cpp
   Vector/WinogradKernel.cpp
 

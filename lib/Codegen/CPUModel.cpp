@@ -15,18 +15,22 @@ using enum LookupKind;
 
 static constexpr int64_t kKiB = 1024;
 
+static constexpr std::nullopt_t no = std::nullopt;
+
 // clang-format off
 static constexpr CPUModel kModels[] = {
-//  features                     bytes regs words     bytes             matrix by lane lookup    L1         L2
-  {{"i8mm", "dotprod"},          16,   32,  Word,     ByteQuad,         true,  true,   Tbl,      64 * kKiB, 512 * kKiB},
-  {{"dotprod"},                  16,   32,  Word,     ByteQuad,         false, true,   Tbl,      32 * kKiB, 256 * kKiB},
-  {{"neon"},                     16,   32,  Word,     std::nullopt,     false, true,   Tbl,      32 * kKiB, 256 * kKiB},
-  {{"avx512vnni", "avx512vbmi"}, 64,   32,  WordPair, UnsignedByteQuad, false, false,  Vpermi2b, 48 * kKiB, 1024 * kKiB},
-  {{"avx512vnni", "avx512bw"},   64,   32,  WordPair, UnsignedByteQuad, false, false,  Pshufb,   32 * kKiB, 1024 * kKiB},
-  {{"avx512bw"},                 64,   32,  WordPair, std::nullopt,     false, false,  Pshufb,   32 * kKiB, 1024 * kKiB},
-  {{"avxvnni"},                  32,   16,  WordPair, UnsignedByteQuad, false, false,  Pshufb,   32 * kKiB, 1024 * kKiB},
-  {{"avx2"},                     32,   16,  WordPair, std::nullopt,     false, false,  Pshufb,   32 * kKiB, 512 * kKiB},
-  {{"sse2"},                     16,   16,  WordPair, std::nullopt,     false, false,  None,     32 * kKiB, 256 * kKiB},
+//  features                     bytes regs words     bytes             matrix            by lane lookup    L1         L2
+  {{"i8mm", "dotprod"},          16,   32,  Word,     ByteQuad,         ByteMatrix,       true,   Tbl,      64 * kKiB, 512 * kKiB},
+  {{"dotprod"},                  16,   32,  Word,     ByteQuad,         no,               true,   Tbl,      32 * kKiB, 256 * kKiB},
+  {{"neon"},                     16,   32,  Word,     no,               no,               true,   Tbl,      32 * kKiB, 256 * kKiB},
+  {{"amx-int8", "avx512vnni",
+    "avx512vbmi"},               64,   32,  WordPair, UnsignedByteQuad, UnsignedByteTile, false,  Vpermi2b, 48 * kKiB, 2048 * kKiB},
+  {{"avx512vnni", "avx512vbmi"}, 64,   32,  WordPair, UnsignedByteQuad, no,               false,  Vpermi2b, 48 * kKiB, 1024 * kKiB},
+  {{"avx512vnni", "avx512bw"},   64,   32,  WordPair, UnsignedByteQuad, no,               false,  Pshufb,   32 * kKiB, 1024 * kKiB},
+  {{"avx512bw"},                 64,   32,  WordPair, no,               no,               false,  Pshufb,   32 * kKiB, 1024 * kKiB},
+  {{"avxvnni"},                  32,   16,  WordPair, UnsignedByteQuad, no,               false,  Pshufb,   32 * kKiB, 1024 * kKiB},
+  {{"avx2"},                     32,   16,  WordPair, no,               no,               false,  Pshufb,   32 * kKiB, 512 * kKiB},
+  {{"sse2"},                     16,   16,  WordPair, no,               no,               false,  None,     32 * kKiB, 256 * kKiB},
 };
 // clang-format on
 

@@ -22,13 +22,14 @@ struct CPUModel {
   static const CPUModel &get(const Target &target);
 
   /// The LLVM features that select this model.
-  std::array<StringRef, 2> features;
+  std::array<StringRef, 3> features;
   int64_t vectorBytes;
   int64_t numRegisters;
   /// The best form for 16-bit operands, and for 8-bit ones if there is one.
   cpu::DotForm wordForm;
   std::optional<cpu::DotForm> byteForm;
-  bool hasMatrixForm;
+  /// A form that multiplies several pixels by several channels at once.
+  std::optional<cpu::DotForm> matrixForm;
   /// Whether a multiply takes its input from one lane of a register. If not,
   /// each input is broadcast from memory.
   bool multipliesByLane;

@@ -7,6 +7,7 @@
 
 #include "tosaic/Codegen/Target.h"
 
+#include "TilePermission.h"
 #include "tosaic/Codegen/Passes.h"
 
 #include "mlir/IR/Builders.h"
@@ -19,6 +20,7 @@
 #include "llvm/TargetParser/SubtargetFeature.h"
 
 #include <mutex>
+#include <unistd.h>
 
 namespace mlir::tosaic {
 #define GEN_PASS_DEF_ATTACHTARGETPASS
@@ -80,6 +82,10 @@ static void addHostFeatures(llvm::SubtargetFeatures &features) {
   llvm::sort(host);
   for (const auto &[name, enabled] : host)
     features.AddFeature(name, enabled);
+  // A sandbox may show AMX and yet refuse its registers.
+  if (llvm::is_contained(features.getFeatures(), "+amx-tile") &&
+      std::apply(syscall, kTileRequest) != 0)
+    features.AddFeature("amx-tile", /*Enable=*/false);
 }
 
 llvm::Expected<Target> Target::get(const TargetOptions &options) {

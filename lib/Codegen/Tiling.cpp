@@ -7,7 +7,7 @@
 
 #include "Tiling.h"
 
-#include "Access.h"
+#include "Band.h"
 
 using namespace mlir;
 using namespace mlir::tosaic;
@@ -18,6 +18,21 @@ using llvm::divideCeilSigned;
 static constexpr int64_t kMinAccumulators = 8;
 /// The cost of entering and leaving a tile.
 static constexpr int64_t kTileOverhead = 12;
+
+int64_t tosaic::countTiles(const ContractionShape &shape,
+                           const RegisterTile &tile) {
+  return divideCeilSigned(shape.rows, tile.rows) *
+         divideCeilSigned(shape.columns, tile.columns) *
+         divideCeilSigned(shape.channels, tile.channels);
+}
+
+int64_t tosaic::getPitch(const Access &input, std::array<int, 2> pixelLoops) {
+  if (pixelLoops[0] < 0)
+    return 0;
+  int64_t row = input.strides[pixelLoops[0]],
+          column = input.strides[pixelLoops[1]];
+  return row > 0 && column > 0 && row % column == 0 ? row / column : 0;
+}
 
 int64_t tosaic::padChannels(int64_t channels, int64_t lanes) {
   return static_cast<int64_t>(channels < lanes
@@ -113,13 +128,15 @@ static std::optional<double> getTileCost(const CPUModel &model,
   auto dots = static_cast<double>(
       std::max({sums + zips, kMinAccumulators, weights * streaming}));
   // Small Arm cores issue a load in place of a multiply, not beside it.
-  double loadCost = model.multipliesByLane && !model.hasMatrixForm ? 1 : 0.15;
+  double loadCost = model.multipliesByLane && !model.matrixForm ? 1 : 0.15;
   return finish + steps * (std::max(dots, loads) + loadCost * loads + 0.25);
 }
 
 RegisterTile tosaic::chooseRegisterTile(const CPUModel &model,
                                         const ContractionShape &shape,
                                         std::optional<int64_t> channelTile) {
+  if (shape.form == cpu::DotForm::UnsignedByteTile)
+    return chooseBand(shape, channelTile);
   int64_t lanes = model.getLanes(shape.form, shape.accumulator);
   int64_t limit = model.numRegisters;
   SmallVector<int64_t> widths;
@@ -142,11 +159,8 @@ RegisterTile tosaic::chooseRegisterTile(const CPUModel &model,
         if (!cost || rows * columns > limit)
           break;
         // Of equal tiles, prefer the one along a row.
-        tile.cost =
-            (*cost + static_cast<double>(rows)) *
-            static_cast<double>(divideCeilSigned(shape.rows, rows) *
-                                divideCeilSigned(shape.columns, columns) *
-                                divideCeilSigned(shape.channels, channels));
+        tile.cost = (*cost + static_cast<double>(rows)) *
+                    static_cast<double>(countTiles(shape, tile));
         if (tile.cost < best.cost)
           best = tile;
       }

@@ -8,6 +8,7 @@
 #ifndef TOSAIC_LIB_CODEGEN_TILING_H
 #define TOSAIC_LIB_CODEGEN_TILING_H
 
+#include "Access.h"
 #include "CPUModel.h"
 
 namespace mlir::tosaic {
@@ -25,6 +26,11 @@ struct ContractionShape {
   int64_t steps;
   /// The cost of storing each register of sums.
   int64_t finishCost;
+  /// The length of the run.
+  int64_t run = 1;
+  /// The distance between rows of the input in columns, or 0 if that is not a
+  /// positive whole number.
+  int64_t pitch = 0;
 };
 
 /// The outputs that a kernel keeps in registers while it sums.
@@ -35,6 +41,12 @@ struct RegisterTile {
   /// An estimate of the whole contraction's time, in multiply instructions.
   double cost;
 };
+
+/// Returns how many of `tile` cover `shape`.
+int64_t countTiles(const ContractionShape &shape, const RegisterTile &tile);
+
+/// Returns the `pitch` of an `input` whose rows and columns are `pixelLoops`.
+int64_t getPitch(const Access &input, std::array<int, 2> pixelLoops);
 
 /// Returns `channels` rounded up to whole dots of `lanes`, or to a power of two
 /// if several pixels can share a dot.

@@ -102,7 +102,7 @@ llvm::Expected<Translation> tosaic::translate(ModuleOp module,
   result->setDataLayout(machine->createDataLayout());
   result->setPICLevel(llvm::PICLevel::BigPIC);
   for (llvm::Function &function : *result) {
-    if (function.isIntrinsic())
+    if (function.isIntrinsic() || function.getName() == kSystemCallSymbol)
       continue;
     if (function.isDeclaration()) {
       info.customFunctions.push_back(function.getName().str());

@@ -36,7 +36,8 @@ static constexpr StringLiteral x86Features[] = {
     "sse3",     "ssse3",      "sse4.1",     "sse4.2",     "popcnt",
     "avx",      "avx2",       "fma",        "f16c",       "bmi",
     "bmi2",     "avxvnni",    "avx512f",    "avx512vl",   "avx512bw",
-    "avx512dq", "avx512vbmi", "avx512vnni", "avx512bf16", "avx512fp16"};
+    "avx512dq", "avx512vbmi", "avx512vnni", "avx512bf16", "avx512fp16",
+    "amx-tile", "amx-int8"};
 
 static SmallVector<StringRef> getDetectableFeatures(const Target &target) {
   SmallVector<StringRef> names;

@@ -7,6 +7,8 @@
 
 #include "Header.h"
 
+#include "tosaic/Codegen/Passes.h"
+
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 

@@ -16,9 +16,6 @@ namespace mlir::tosaic {
 constexpr StringLiteral kRunSuffix = "_run";
 constexpr StringLiteral kRunParallelSuffix = "_run_parallel";
 
-/// The status of a run on a CPU that the object has no code for.
-constexpr int32_t kUnsupportedCPUStatus = -1;
-
 /// Returns a C identifier that resembles `text`.
 std::string getModelIdentifier(StringRef text);
 

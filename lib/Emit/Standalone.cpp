@@ -156,8 +156,8 @@ void ObjectBuilder::definePublicFunction(StringRef suffix,
     llvm::Value *status = builder.CreateCall(variant.*callee, arguments);
     llvm::Value *failure =
         builder.CreateAdd(status, builder.getInt32(variant.firstCheck));
-    builder.CreateRet(
-        builder.CreateSelect(builder.CreateIsNull(status), status, failure));
+    builder.CreateRet(builder.CreateSelect(
+        builder.CreateICmpSGT(status, builder.getInt32(0)), failure, status));
   }
 }
 

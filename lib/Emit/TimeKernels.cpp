@@ -67,6 +67,8 @@ struct TimeKernelsPass : tosaic::impl::TimeKernelsPassBase<TimeKernelsPass> {
     Value counts = appendPointerArgument(entry);
     SmallVector<Attribute> kernels;
     entry.walk([&](LLVM::CallOp call) {
+      if (call.getCallee() == kSystemCallSymbol)
+        return;
       timeCall(call, counts, static_cast<int32_t>(kernels.size()));
       kernels.push_back(describe(call));
     });

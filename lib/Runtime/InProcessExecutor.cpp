@@ -78,11 +78,12 @@ private:
 llvm::Expected<std::unique_ptr<Executor>> tosaic::createInProcessExecutor(
     const Program &program, unsigned threads,
     const llvm::StringMap<void *> &customFunctions) {
-  // Nothing else is in reach, so code that runs here also links on bare metal.
+  // Nothing else is in reach, so code that runs here needs no other library.
   llvm::StringMap<uint64_t> symbols = {
       {"memcpy", reinterpret_cast<uintptr_t>(std::memcpy)},
       {"memmove", reinterpret_cast<uintptr_t>(std::memmove)},
-      {"memset", reinterpret_cast<uintptr_t>(std::memset)}};
+      {"memset", reinterpret_cast<uintptr_t>(std::memset)},
+      {"syscall", reinterpret_cast<uintptr_t>(syscall)}};
   for (const std::string &name : program.entry.customFunctions) {
     void *function = customFunctions.lookup(name);
     if (!function)

@@ -127,6 +127,9 @@ llvm::Error Model::runInPlace(ArrayRef<void *> buffers) {
   llvm::Expected<int32_t> status = impl->invoke(buffers);
   if (!status)
     return status.takeError();
+  if (*status < 0)
+    return makeError(
+        "the system refused the AMX registers that the model was compiled for");
   if (*status != 0)
     return llvm::make_error<UnpredictableError>(
         impl->program.entry.checks[*status - 1]);

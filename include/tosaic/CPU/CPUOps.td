@@ -71,7 +71,10 @@ def CPU_DotForm : I32EnumAttr<"DotForm", "a multiply-accumulate instruction", [
     // The same with unsigned inputs: vpdpbusd.
     I32EnumAttrCase<"UnsignedByteQuad", 4, "unsigned_byte_quad">,
     // A 2x8 by 8x2 product of i8: smmla.
-    I32EnumAttrCase<"ByteMatrix", 5, "byte_matrix">]> {
+    I32EnumAttrCase<"ByteMatrix", 5, "byte_matrix">,
+    // Up to 16x64 unsigned inputs by 64x16 weights, in tile registers: tdpbusd.
+    // Only a contraction has this form.
+    I32EnumAttrCase<"UnsignedByteTile", 6, "unsigned_byte_tile">]> {
   let cppNamespace = "::mlir::tosaic::cpu";
 }
 

@@ -32,6 +32,10 @@ constexpr StringLiteral kLeadAttr = "tosaic.lead";
 constexpr StringLiteral kOutputAttr = "tosaic.output";
 /// On the module: the message for each status that a graph can return.
 constexpr StringLiteral kChecksAttr = "tosaic.checks";
+/// The status of a run on a CPU that cannot run the graph's code.
+constexpr int32_t kUnsupportedCPUStatus = -1;
+/// The C library's function with which a graph asks Linux for AMX.
+constexpr StringLiteral kSystemCallSymbol = "syscall";
 /// Follows a graph's name in that of the function that resets its variables.
 constexpr StringLiteral kResetSuffix = "_reset";
 /// The alignment of the arena, of each buffer in it, and of the weights.

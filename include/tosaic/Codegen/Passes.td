@@ -112,7 +112,8 @@ def VectorizePass : Pass<"tosaic-vectorize", "::mlir::func::FuncOp"> {
     back instead: each kernel has one tile body, with no masks and no access
     outside its buffers.
   }];
-  let dependentDialects = ["::mlir::tosaic::cpu::CPUDialect",
+  let dependentDialects = ["::mlir::amx::AMXDialect",
+                           "::mlir::tosaic::cpu::CPUDialect",
                            "::mlir::scf::SCFDialect",
                            "::mlir::vector::VectorDialect"];
 }
@@ -134,10 +135,13 @@ def ReturnStatusPass : Pass<"tosaic-return-status", "::mlir::ModuleOp"> {
   let summary = "Turns failed assertions into a status that functions return";
   let description = [{
     A graph returns 0, or the position, from 1, of the failed assertion's
-    message in the module's `tosaic.checks`. Runs on unstructured control flow.
+    message in the module's `tosaic.checks`. On Linux, a graph that uses AMX
+    first asks for its registers, and returns -1 if it is refused. Runs on
+    unstructured control flow.
   }];
   let dependentDialects = ["::mlir::arith::ArithDialect",
-                           "::mlir::cf::ControlFlowDialect"];
+                           "::mlir::cf::ControlFlowDialect",
+                           "::mlir::LLVM::LLVMDialect"];
 }
 
 def KernelsToLLVMPass : Pass<"tosaic-kernels-to-llvm", "::mlir::ModuleOp"> {

@@ -5,11 +5,15 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "TilePermission.h"
 #include "tosaic/Codegen/Passes.h"
+#include "tosaic/Codegen/Target.h"
 
+#include "mlir/Dialect/AMX/AMXDialect.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "llvm/ADT/MapVector.h"
 
 namespace mlir::tosaic {
@@ -28,6 +32,37 @@ static void returnUnless(ImplicitLocOpBuilder &b, Value isFine, Value status) {
   func::ReturnOp::create(b, status);
   b.setInsertionPointToEnd(before);
   cf::CondBranchOp::create(b, isFine, after, exit);
+}
+
+static bool usesTileRegisters(ModuleOp module) {
+  return module.walk([](amx::TileMulIOp) { return WalkResult::interrupt(); })
+      .wasInterrupted();
+}
+
+/// Makes each graph ask for the tile registers. It asks on every run, which
+/// takes a fraction of a microsecond and needs no writable memory.
+static void requestTileRegisters(ModuleOp module) {
+  auto b = ImplicitLocOpBuilder::atBlockEnd(module.getLoc(), module.getBody());
+  Type word = b.getI64Type();
+  auto syscall = LLVM::LLVMFuncOp::create(
+      b, kSystemCallSymbol,
+      LLVM::LLVMFunctionType::get(word, word, /*isVarArg=*/true));
+  auto getWord = [&](int64_t value) -> Value {
+    return arith::ConstantIntOp::create(b, word, value);
+  };
+  for (auto graph : module.getOps<func::FuncOp>()) {
+    if (!graph.isPublic())
+      continue;
+    b.setInsertionPointToStart(&graph.front());
+    Value answer = LLVM::CallOp::create(
+                       b, syscall, llvm::map_to_vector(kTileRequest, getWord))
+                       .getResult();
+    Value isGranted =
+        arith::CmpIOp::create(b, arith::CmpIPredicate::eq, answer, getWord(0));
+    returnUnless(
+        b, isGranted,
+        arith::ConstantIntOp::create(b, b.getI32Type(), kUnsupportedCPUStatus));
+  }
 }
 
 namespace {
@@ -49,6 +84,12 @@ class ReturnStatusPass
     for (auto graph : module.getOps<func::FuncOp>())
       if (graph.isPublic())
         returnStatus(graph);
+
+    FailureOr<Target> target = Target::lookup(module);
+    if (failed(target))
+      return signalPassFailure();
+    if (target->getTriple().isOSLinux() && usesTileRegisters(module))
+      requestTileRegisters(module);
 
     if (!messages.empty())
       module->setAttr(

@@ -56,6 +56,8 @@ static Value lowerDot(VectorBuilder &b, cpu::DotOp op) {
   case cpu::DotForm::ByteMatrix:
     return callIntrinsic(b, "llvm.aarch64.neon.smmla", sum.getType(),
                          {sum, input, weights});
+  case cpu::DotForm::UnsignedByteTile:
+    return nullptr;
   }
   llvm_unreachable("unknown dot form");
 }
@@ -129,8 +131,7 @@ static Value lowerLookup(VectorBuilder &b, cpu::LookupOp op, LookupKind kind) {
 
 static bool supports(const CPUModel &model, cpu::DotForm form) {
   return form == cpu::DotForm::Float || form == model.wordForm ||
-         form == model.byteForm ||
-         (form == cpu::DotForm::ByteMatrix && model.hasMatrixForm);
+         form == model.byteForm || form == model.matrixForm;
 }
 
 namespace {

@@ -62,7 +62,8 @@ static int64_t getRunLength(const Contraction &c) {
 /// Whether `c` has one channel and long runs. It is then faster as an ordinary
 /// reduction, whose lanes go along the run.
 static bool isDotProduct(const Contraction &c) {
-  return c.sizes[c.getChannelLoop()] == 1 && c.getWeightAccess().strides.back() == 1 && getRunLength(c) >= 32;
+  return c.sizes[c.getChannelLoop()] == 1 &&
+         c.getWeightAccess().strides.back() == 1 && getRunLength(c) >= 32;
 }
 
 static ContractionShape getShape(const Contraction &c, DotForm form,
@@ -76,7 +77,26 @@ static ContractionShape getShape(const Contraction &c, DotForm form,
           getSize(loops[1]),
           c.sizes[c.getChannelLoop()],
           steps,
-          getFinishCost(accumulator)};
+          getFinishCost(accumulator),
+          getRunLength(c),
+          getPitch(c.getInputAccess(), loops)};
+}
+
+static bool isMatrixFormFaster(const CPUModel &model, ContractionShape shape) {
+  // smmla needs two pixels and two channels, and a run that does not leave most
+  // of a group empty.
+  if (model.matrixForm == DotForm::ByteMatrix)
+    return shape.columns > 1 && shape.channels > 1 && shape.run >= 8 &&
+           llvm::alignTo(shape.run, 8) < 2 * llvm::alignTo(shape.run, 4);
+  if (shape.run % 4 != 0)
+    return false;
+  double cost = chooseRegisterTile(model, shape).cost;
+  shape.form = *model.matrixForm;
+  return chooseRegisterTile(model, shape).cost < cost;
+}
+
+static bool hasUnsignedInput(DotForm form) {
+  return form == DotForm::UnsignedByteQuad || form == DotForm::UnsignedByteTile;
 }
 
 static DotForm chooseForm(const Contraction &c, const CPUModel &model,
@@ -90,15 +110,12 @@ static DotForm chooseForm(const Contraction &c, const CPUModel &model,
       (c.isDepthwise() && !fitsBytes))
     return model.wordForm;
 
-  // The matrix form needs two pixels and two channels, and a run that does not
-  // leave most of a group empty.
-  ContractionShape shape = getShape(c, *model.byteForm, c.sumType, 0);
-  int64_t run = getRunLength(c);
-  return model.hasMatrixForm && !c.isDepthwise() && shape.columns > 1 &&
-                 shape.channels > 1 && run >= 8 &&
-                 llvm::alignTo(run, 8) < 2 * llvm::alignTo(run, 4)
-             ? DotForm::ByteMatrix
-             : *model.byteForm;
+  if (!model.matrixForm || c.isDepthwise())
+    return *model.byteForm;
+
+  ContractionShape shape = getShape(c, *model.byteForm, c.sumType,
+                                    computeProduct(c.getWindow()) / 4);
+  return isMatrixFormFaster(model, shape) ? *model.matrixForm : *model.byteForm;
 }
 
 /// Returns the type in which a kernel of `form` reads its input, or null to
@@ -107,7 +124,7 @@ static Type getInputEncoding(const Contraction &c, DotForm form,
                              Type accumulator) {
   Type stored = getElementTypeOrSelf(c.input);
   Type word = IntegerType::get(stored.getContext(), 16);
-  if (form == DotForm::UnsignedByteQuad)
+  if (hasUnsignedInput(form))
     return stored;
   // An input that is broadcast from memory must be widened there.
   Type needed = form == DotForm::Float                          ? accumulator
@@ -174,7 +191,7 @@ Value Selector::select(ImplicitLocOpBuilder &b, Contraction c) {
   Value weights = constant ? packConstant(b, packing, Constant(constant))
                            : packTensor(b, packing, c.weights);
 
-  bool isUnsigned = form == DotForm::UnsignedByteQuad;
+  bool isUnsigned = hasUnsignedInput(form);
   if (Type encoding = getInputEncoding(c, form, accumulator))
     c.input = encoder.encode(c.input, encoding);
   c.inputZp += isUnsigned ? 128 : 0;
@@ -208,7 +225,9 @@ struct SelectKernelsPass
     SmallVector<linalg::GenericOp> reductions;
     int64_t weightBytes = 0;
     graph.walk([&](linalg::GenericOp op) {
-      if (std::optional<Contraction> contraction = Contraction::match(op); contraction && !isDotProduct(*contraction)) { reductions.push_back(op);
+      if (std::optional<Contraction> contraction = Contraction::match(op);
+          contraction && !isDotProduct(*contraction)) {
+        reductions.push_back(op);
         auto type = cast<ShapedType>(contraction->weights.getType());
         weightBytes += type.getNumElements() * getElementBytes(type);
       }

@@ -9,7 +9,6 @@
 
 #include "Tiling.h"
 
-#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 
 #include <map>
@@ -22,17 +21,6 @@ using llvm::divideCeilSigned;
 /// Up to this many taps of a depthwise window are unrolled, so that
 /// neighbouring pixels share their loads.
 static constexpr int64_t kMaxUnrolledTaps = 16;
-
-static constexpr int64_t kCacheLineBytes = 64;
-
-void TileOperands::prefetchNext(KernelBuilder &b, int64_t count, Offset number,
-                                int64_t numTiles) {
-  // Stay a few pages ahead even of a small block.
-  int64_t ahead = std::max(count, 8192 / getElementBytes(weights.getType()));
-  prefetchDivisor = std::min<int64_t>(
-      static_cast<int64_t>(llvm::bit_floor<uint64_t>(numTiles)), 16);
-  prefetchStart = b.add(weightStart + ahead, b.scale(number, count / numTiles));
-}
 
 Accumulators::Accumulators(KernelBuilder &b, cpu::DotForm form, Type element,
                            ArrayRef<int64_t> pixels, int64_t channels)
@@ -141,16 +129,7 @@ Values Accumulators::addRun(ValueRange before, const TileOperands &at,
     return b.bitcast(repeated, operandType);
   };
 
-  if (at.prefetchDivisor > 0) {
-    int64_t count = divideCeilSigned(numGroups * groupSize * paddedChannels,
-                                     at.prefetchDivisor);
-    int64_t line = kCacheLineBytes / getElementBytes(at.weights.getType());
-    Value flat = b.getFlat(at.weights, at.prefetchStart.dynamic);
-    for (int64_t done = 0; done < count; done += line)
-      memref::PrefetchOp::create(
-          b, flat, b.index(at.prefetchStart.constant + done), /*isWrite=*/false,
-          /*localityHint=*/2, /*isDataCache=*/true);
-  }
+  at.prefetch(b, numGroups * groupSize * paddedChannels);
 
   bool streamsWeights = b.getModel().multipliesByLane || numRows < numColumns;
   for (int64_t group : llvm::seq(numGroups)) {
@@ -170,31 +149,6 @@ Values Accumulators::addRun(ValueRange before, const TileOperands &at,
   return after;
 }
 
-/// Returns `operands` at `indices` of `window`, whose innermost loop passes
-/// `weightsPerStep` weights a step.
-static TileOperands advance(KernelBuilder &b, TileOperands operands,
-                            ArrayRef<WindowLoop> window,
-                            ArrayRef<Offset> indices, int64_t weightsPerStep) {
-  SmallVector<int64_t> strides(window.size());
-  for (auto [loop, stride] : llvm::reverse(llvm::zip_equal(window, strides)))
-    stride = std::exchange(weightsPerStep, weightsPerStep * loop.size);
-  operands.weightStart = b.add(operands.weightStart, b.dot(indices, strides));
-  if (operands.prefetchDivisor > 0) {
-    for (int64_t &stride : strides)
-      stride = divideCeilSigned(stride, operands.prefetchDivisor);
-    operands.prefetchStart =
-        b.add(operands.prefetchStart, b.dot(indices, strides));
-  }
-  for (auto [loop, index] : llvm::zip(window, indices))
-    operands.inputStart =
-        b.add(operands.inputStart, b.scale(index, loop.stride));
-  return operands;
-}
-
-static SmallVector<int64_t> getSizes(ArrayRef<WindowLoop> window) {
-  return llvm::map_to_vector(window, [](WindowLoop loop) { return loop.size; });
-}
-
 void Accumulators::addDense(const TileOperands &operands,
                             ArrayRef<WindowLoop> window, int64_t runLength) {
   // A multiply by lane takes several groups from one load.
@@ -206,18 +160,18 @@ void Accumulators::addDense(const TileOperands &operands,
       static_cast<int64_t>(llvm::alignTo(runLength, groupSize));
 
   auto addWholeRun = [&](ArrayRef<Offset> indices, ValueRange carried) {
-    TileOperands start = advance(b, operands, window, indices, runWeights);
+    TileOperands start = operands.advance(b, window, indices, runWeights);
     Values current(carried);
     int64_t done = 0;
     for (int64_t length = stride; length >= groupSize; length /= 2) {
       WindowLoop loop{(runLength - done) / length, length};
       if (loop.size == 0)
         continue;
-      TileOperands from = advance(b, start, {{1, 1}}, {done}, paddedChannels);
+      TileOperands from = start.advance(b, {{1, 1}}, {done}, paddedChannels);
       current =
           b.loops(loop.size, current, [&](ArrayRef<Offset> step, ValueRange s) {
             return addRun(s,
-                          advance(b, from, loop, step, length * paddedChannels),
+                          from.advance(b, loop, step, length * paddedChannels),
                           length);
           });
       done += loop.size * length;
@@ -274,7 +228,7 @@ void Accumulators::addDepthwise(const TileOperands &operands,
 
   sums =
       b.loops(counts, sums, [&](ArrayRef<Offset> indices, ValueRange carried) {
-        TileOperands start = advance(b, operands, loops, indices, stepWeights);
+        TileOperands start = operands.advance(b, loops, indices, stepWeights);
         auto getGroupStart = [&](Offset group) {
           int64_t length = std::min(groupSize, run.size);
           return b.scale(b.getTileStart(group, length, run.size), run.stride);

@@ -8,32 +8,9 @@
 #ifndef TOSAIC_LIB_CODEGEN_VECTOR_ACCUMULATORS_H
 #define TOSAIC_LIB_CODEGEN_VECTOR_ACCUMULATORS_H
 
-#include "Vector/KernelBuilder.h"
+#include "Vector/TileOperands.h"
 
 namespace mlir::tosaic {
-
-/// A loop of the window: its steps, and how far each moves in the input.
-struct WindowLoop {
-  int64_t size;
-  int64_t stride;
-};
-
-/// Where the operands of one tile lie.
-struct TileOperands {
-  /// Has tile `number`, of `numTiles` that share `count` weights, prefetch its
-  /// share of the `count` that follow. Memory is then busy all the time, not
-  /// only during the first tile.
-  void prefetchNext(KernelBuilder &b, int64_t count, Offset number,
-                    int64_t numTiles);
-
-  Value input;
-  Offset inputStart;
-  Value weights;
-  Offset weightStart;
-  /// Moves one element for every `prefetchDivisor` weights, unless that is 0.
-  Offset prefetchStart = 0;
-  int64_t prefetchDivisor = 0;
-};
 
 /// Sums a tile of pixels by channels in registers, as `tosaic_cpu.contract`
 /// describes. All convolutions and matrix products come down to this.

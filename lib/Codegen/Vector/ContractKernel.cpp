@@ -7,11 +7,14 @@
 
 #include "Tiling.h"
 #include "Vector/Accumulators.h"
+#include "Vector/BandSums.h"
 #include "Vector/Kernels.h"
 #include "Vector/Sweep.h"
 
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
+
+#include <numeric>
 
 using namespace mlir;
 using namespace mlir::tosaic;
@@ -33,6 +36,10 @@ splitLanes(int64_t total, int64_t widest, int64_t narrowest) {
     done += size;
   }
   return pieces;
+}
+
+static int64_t getSize(ArrayRef<int64_t> sizes, int loop) {
+  return loop < 0 ? 1 : sizes[loop];
 }
 
 namespace {
@@ -63,7 +70,13 @@ private:
   void emitTile(const Tile &tile, Offset block, Offset number,
                 int64_t numTiles);
   Value loadBias(const Tile &tile);
-  void finish(const Tile &tile, Accumulators &sums);
+
+  /// Gives the sums of a row, from a column and a channel of a tile.
+  using SumGetter =
+      function_ref<Value(int64_t row, int64_t column, int64_t numPixels,
+                         int64_t firstChannel, int64_t numChannels)>;
+  void finish(const Tile &tile, SumGetter getSums);
+  void finishBand(const Tile &tile, BandSums &sums);
 
   KernelBuilder &b;
   cpu::ContractOp op;
@@ -81,6 +94,8 @@ private:
   int rowLoop = -1;
   int columnLoop = -1;
   SmallVector<unsigned> biases;
+  /// The layout of a tile, if it is summed in tile registers.
+  std::optional<Band> band;
 };
 } // namespace
 
@@ -118,12 +133,14 @@ ContractKernel::ContractKernel(KernelBuilder &b, cpu::ContractOp op,
   ContractionShape shape{op.getForm(),
                          element,
                          op.isDepthwise(),
-                         rowLoop < 0 ? 1 : sizes[rowLoop],
-                         columnLoop < 0 ? 1 : sizes[columnLoop],
+                         getSize(sizes, rowLoop),
+                         getSize(sizes, columnLoop),
                          sizes[channel],
                          blockWeights /
                              computeProduct(packedShape.take_back(2)),
-                         getFinishCost(element)};
+                         getFinishCost(element),
+                         run.size,
+                         getPitch(input, loops)};
   if (int64_t &outer = shape.rows > 1 ? shape.rows : shape.columns;
       sharesPixels())
     outer = divideCeilSigned(outer, b.getNumParts());
@@ -139,6 +156,10 @@ ContractKernel::ContractKernel(KernelBuilder &b, cpu::ContractOp op,
     tileSizes[rowLoop] = tile.rows;
   if (columnLoop >= 0)
     tileSizes[columnLoop] = tile.columns;
+  if (op.getForm() == cpu::DotForm::UnsignedByteTile) {
+    band.emplace(shape, tile);
+    return;
+  }
 
   // Integers may be summed in any order, but floats take only their bias early.
   auto isSameForTile = [&](const Access &access) {
@@ -166,53 +187,85 @@ Value ContractKernel::loadBias(const Tile &tile) {
   return sum;
 }
 
-void ContractKernel::finish(const Tile &tile, Accumulators &sums) {
+/// Narrows `loop` of `tile`, if there is one, to `size` steps from `start`.
+static void narrow(KernelBuilder &b, Tile &tile, int loop, Offset start,
+                   int64_t size) {
+  if (loop < 0)
+    return;
+  tile.starts[loop] = b.add(tile.starts[loop], start);
+  tile.sizes[loop] = size;
+}
+
+void ContractKernel::finish(const Tile &tile, SumGetter getSums) {
   int64_t lanes = b.getModel().vectorBytes / getElementBytes(element);
   // Bytes are narrowed from several registers at once.
   bool narrows = consumer.getOutputBytes() < getElementBytes(element);
   int64_t widest = narrows ? consumer.getPreferredLanes(b.getModel()) : lanes;
-  int64_t numRows = rowLoop < 0 ? 1 : tileSizes[rowLoop];
-  int64_t numColumns = columnLoop < 0 ? 1 : tileSizes[columnLoop];
+  int64_t numColumns = getSize(tile.sizes, columnLoop);
 
   for (auto [first, count] : splitLanes(tileSizes[channel], widest, lanes)) {
-    for (int64_t row : llvm::seq(numRows)) {
+    for (int64_t row : llvm::seq(getSize(tile.sizes, rowLoop))) {
       for (auto [column, pixels] : splitLanes(numColumns, widest / count, 1)) {
-        Tile piece{tile.starts, SmallVector<int64_t>(sizes.size(), 1)};
-        auto narrow = [&](int loop, int64_t start, int64_t size) {
-          if (loop < 0)
-            return;
-          piece.starts[loop] = piece.starts[loop] + start;
-          piece.sizes[loop] = size;
-        };
-        narrow(rowLoop, row, 1);
-        narrow(columnLoop, column, pixels);
-        narrow(static_cast<int>(channel), first, count);
-        consumer.consume(
-            b, piece,
-            sums.get(row * numColumns + column, pixels, first, count));
+        Tile piece = tile;
+        narrow(b, piece, rowLoop, row, 1);
+        narrow(b, piece, columnLoop, column, pixels);
+        narrow(b, piece, static_cast<int>(channel), first, count);
+        consumer.consume(b, piece, getSums(row, column, pixels, first, count));
       }
     }
   }
 }
 
+void ContractKernel::finishBand(const Tile &tile, BandSums &sums) {
+  int64_t numColumns = getSize(tile.sizes, columnLoop);
+  // Each step fills whole registers of bytes.
+  int64_t bytes = b.getModel().vectorBytes;
+  int64_t step =
+      std::min(numColumns, bytes / std::gcd(bytes, band->paddedChannels));
+  b.loops({getSize(tile.sizes, rowLoop), divideCeilSigned(numColumns, step)},
+          [&](ArrayRef<Offset> indices) {
+            Offset start = b.getTileStart(indices[1], step, numColumns);
+            Tile piece = tile;
+            narrow(b, piece, rowLoop, indices[0], 1);
+            narrow(b, piece, columnLoop, start, step);
+            finish(piece, [&](int64_t, int64_t column, int64_t pixels,
+                              int64_t first, int64_t count) {
+              return sums.get(indices[0], start + column, pixels, first, count);
+            });
+          });
+}
+
 void ContractKernel::emitTile(const Tile &tile, Offset block, Offset number,
                               int64_t numTiles) {
+  TileOperands operands{
+      op.getInput(), b.locate(input, tile.starts), op.getWeights(),
+      b.add(b.locate(weights, tile.starts), b.scale(block, blockWeights))};
+  int64_t strips = band ? band->numStrips : 1;
+  if (int64_t turns = numTiles * strips;
+      turns > 1 && turns <= 64 &&
+      isStreamed(b.getModel(), op.getWeights().getType()))
+    operands.prefetchNext(b, blockWeights, b.scale(number, strips), turns);
+
+  if (band) {
+    BandSums sums(b, *band, columnLoop < 0 ? 0 : input.strides[columnLoop]);
+    sums.compute(operands, window, run.size);
+    return finishBand(tile, sums);
+  }
+
   Tile pixels = tile;
   pixels.sizes[channel] = 1;
   Accumulators sums(b, op.getForm(), element, pixels.getLanes(input),
                     tileSizes[channel]);
   sums.start(loadBias(tile));
-  TileOperands operands{
-      op.getInput(), b.locate(input, tile.starts), op.getWeights(),
-      b.add(b.locate(weights, tile.starts), b.scale(block, blockWeights))};
-  if (numTiles > 1 && numTiles <= 64 &&
-      isStreamed(b.getModel(), op.getWeights().getType()))
-    operands.prefetchNext(b, blockWeights, number, numTiles);
   if (op.isDepthwise())
     sums.addDepthwise(operands, window, run);
   else
     sums.addDense(operands, window, run.size);
-  finish(tile, sums);
+  finish(tile, [&](int64_t row, int64_t column, int64_t pixels, int64_t first,
+                   int64_t count) {
+    return sums.get(row * getSize(tileSizes, columnLoop) + column, pixels,
+                    first, count);
+  });
 }
 
 ContractKernel::Pass ContractKernel::choosePass(ArrayRef<int64_t> counts) {

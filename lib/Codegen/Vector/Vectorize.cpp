@@ -9,6 +9,7 @@
 #include "Vector/Kernels.h"
 #include "tosaic/Codegen/Passes.h"
 
+#include "mlir/Dialect/AMX/AMXDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 
@@ -84,7 +85,8 @@ struct VectorizePass : tosaic::impl::VectorizePassBase<VectorizePass> {
         op.erase();
     for (auto buffer :
          llvm::make_early_inc_range(kernel.getOps<memref::AllocaOp>()))
-      buffer.erase();
+      if (buffer.use_empty())
+        buffer.erase();
   }
 };
 } // namespace

@@ -20,6 +20,7 @@
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 // The parent finds these in the symbol table. The C library's own symbols would
 // not do: they name the functions that choose an implementation.
@@ -31,6 +32,10 @@ void *tosaic_memmove(void *to, const void *from, size_t size) {
 }
 void *tosaic_memset(void *to, int byte, size_t size) {
   return memset(to, byte, size);
+}
+
+long tosaic_syscall(long number, long first, long second) {
+  return syscall(number, first, second);
 }
 
 int main(int argc, char **argv) {

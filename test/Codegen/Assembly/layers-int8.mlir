@@ -41,6 +41,12 @@ func.func @conv2d(%x: tensor<1x8x8x32xi8>, %b: tensor<32xi32>) -> tensor<1x8x8x3
   return %2 : tensor<1x8x8x32xi8>
 }
 
+// With AMX the graph first asks Linux for the registers, and for nothing elsewhere.
+// RUN: %{asm} --target=x86_64 --cpu=sapphirerapids > %t.s
+// RUN: %{x86} -DMULTIPLY=tdpbusd < %t.s
+// RUN: grep syscall %t.s
+// RUN: %{asm} --triple=x86_64-none-elf --cpu=sapphirerapids | not grep syscall
+
 // REDEFINE: %{layer} = conv2d_with_remainders
 // RUN: %{check}
 func.func @conv2d_with_remainders(%x: tensor<1x13x13x19xi8>, %b: tensor<23xi32>) -> tensor<1x7x7x23xi8> {

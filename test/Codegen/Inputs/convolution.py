@@ -33,18 +33,27 @@ def conv2d(x, w, bias, input_zp=0, weight_zp=0):
     return graph.Node("conv2d", sums, (*x.shape[:3], len(w)), operands, attributes)
 
 
+def emit(outputs, flags):
+    """Returns the vector stage of the graph that ends in `outputs`."""
+    with tempfile.NamedTemporaryFile("w", suffix=".mlir") as file:
+        file.write(graph.module(outputs))
+        file.flush()
+        command = ["tosa-run", file.name, *flags, "--emit=vector"]
+        return subprocess.check_output(command, text=True)
+
+
 def run(outputs, flags):
     """Returns the value of each node in `outputs`, and the graph's vector stage."""
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         (folder / "graph.mlir").write_text(graph.module(outputs))
         command = ["tosa-run", folder / "graph.mlir", *flags]
-        stage = subprocess.check_output([*command, "--emit=vector"], text=True)
         for i, node in enumerate(graph.inputs_of(outputs)):
             np.save(folder / f"x{i}.npy", node.data)
             command.append(f"--input=x{i}={folder}/x{i}.npy")
         subprocess.run([*command, f"--output-dir={folder}"], check=True)
-        return [np.load(folder / f"y{i}.npy") for i in range(len(outputs))], stage
+        results = [np.load(folder / f"y{i}.npy") for i in range(len(outputs))]
+    return results, emit(outputs, flags)
 
 
 def get_tile_sizes(stage):
