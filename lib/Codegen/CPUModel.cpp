@@ -17,10 +17,13 @@ static constexpr int64_t kKiB = 1024;
 
 static constexpr std::nullopt_t no = std::nullopt;
 
+// Cores that issue in order are told apart by their slow paired loads.
 // clang-format off
 static constexpr CPUModel kModels[] = {
-//  features                     bytes regs words     bytes             matrix            by lane lookup    L1         L2
+//  features                     bytes regs words     bytes             matrix            by lane lookup    L1         L2          unroll
   {{"i8mm", "dotprod"},          16,   32,  Word,     ByteQuad,         ByteMatrix,       true,   Tbl,      64 * kKiB, 512 * kKiB},
+  {{"dotprod",
+    "slow-paired-128"},          16,   32,  Word,     ByteQuad,         no,               true,   Tbl,      32 * kKiB, 256 * kKiB, 4},
   {{"dotprod"},                  16,   32,  Word,     ByteQuad,         no,               true,   Tbl,      32 * kKiB, 256 * kKiB},
   {{"neon"},                     16,   32,  Word,     no,               no,               true,   Tbl,      32 * kKiB, 256 * kKiB},
   {{"amx-int8", "avx512vnni",

@@ -37,6 +37,8 @@ struct CPUModel {
   /// The data caches of a typical core.
   int64_t l1Bytes;
   int64_t l2Bytes;
+  /// The loads of inputs that one trip of the innermost loop makes for a pixel.
+  int64_t unroll = 1;
 
   /// Whether one quick instruction picks any bytes from two registers.
   bool permutesBytes() const { return lookup == LookupKind::Vpermi2b; }

@@ -124,8 +124,13 @@ llvm::Expected<Target> Target::get(const TargetOptions &options) {
   }
   // The kernels are NEON. LLVM would otherwise mix in SVE, which an operating
   // system or hypervisor need not enable.
-  if (isArm && !StringRef(options.features).ends_with("-sve,-sme"))
+  if (isArm && !StringRef(options.features).ends_with("-sve,-sme")) {
+    // A core that issues in order waits for both halves of a paired load.
+    if (target.cpu != "generic" &&
+        !known->getSchedModelForCPU(target.cpu).isOutOfOrder())
+      features.AddFeature("slow-paired-128");
     features.addFeaturesVector({"-sve", "-sme"});
+  }
 
   target.featureString = features.getString();
   for (const llvm::SubtargetFeatureKV &feature :

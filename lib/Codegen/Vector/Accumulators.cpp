@@ -163,16 +163,21 @@ void Accumulators::addDense(const TileOperands &operands,
     TileOperands start = operands.advance(b, window, indices, runWeights);
     Values current(carried);
     int64_t done = 0;
-    for (int64_t length = stride; length >= groupSize; length /= 2) {
+    for (int64_t length = stride * b.getModel().unroll; length >= groupSize;
+         length /= 2) {
       WindowLoop loop{(runLength - done) / length, length};
       if (loop.size == 0)
         continue;
       TileOperands from = start.advance(b, {{1, 1}}, {done}, paddedChannels);
       current =
-          b.loops(loop.size, current, [&](ArrayRef<Offset> step, ValueRange s) {
-            return addRun(s,
-                          from.advance(b, loop, step, length * paddedChannels),
-                          length);
+          b.loops(loop.size, current, [&](ArrayRef<Offset> step, Values sums) {
+            TileOperands at =
+                from.advance(b, loop, step, length * paddedChannels);
+            for (int64_t first = 0; first < length; first += stride)
+              sums =
+                  addRun(sums, at.advance(b, {{1, 1}}, {first}, paddedChannels),
+                         std::min(length, stride));
+            return sums;
           });
       done += loop.size * length;
     }
