@@ -7,8 +7,8 @@
 
 #include "tosaic/Codegen/Target.h"
 
-#include "TilePermission.h"
 #include "tosaic/Codegen/Passes.h"
+#include "tosaic/Codegen/TilePermission.h"
 
 #include "mlir/IR/Builders.h"
 #include "llvm/MC/MCSubtargetInfo.h"

@@ -74,6 +74,7 @@ static EntryInfo readEntryInfo(ModuleOp module, LLVM::LLVMFuncOp entry) {
   info.arenaBytes = entry->getAttrOfType<IntegerAttr>(kArenaBytesAttr).getInt();
   info.checks = getStrings(module->getAttrOfType<ArrayAttr>(kChecksAttr));
   info.isParallel = entry->hasAttr(kParallelAttr);
+  info.isInterruptible = entry->hasAttr(kInterruptibleAttr);
   if (auto kernels = entry->getAttrOfType<ArrayAttr>(kKernelsAttr))
     for (auto kernel : kernels.getAsRange<DictionaryAttr>())
       info.kernels.push_back({kernel.getAs<StringAttr>("name").str(),

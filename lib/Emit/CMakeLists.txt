@@ -6,6 +6,7 @@ add_tosaic_library(TosaicEmit
   Emit.cpp
   Header.cpp
   Parallel.cpp
+  PollLoops.cpp
   Program.cpp
   ProgramFile.cpp
   Standalone.cpp

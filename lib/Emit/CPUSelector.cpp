@@ -7,9 +7,11 @@
 
 #include "CPUSelector.h"
 
+#include "tosaic/Codegen/Passes.h"
+#include "tosaic/Codegen/TilePermission.h"
 #include "tosaic/Support/Error.h"
 
-#include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/TargetParser/X86TargetParser.h"
 
@@ -82,6 +84,17 @@ static llvm::Value *testArmFeatures(llvm::IRBuilder<> &builder,
   return all;
 }
 
+/// Asks Linux for AMX. It refuses in some sandboxes, and if a thread has a
+/// signal stack that is too small for those registers.
+static llvm::Value *requestTileRegisters(llvm::IRBuilder<> &builder,
+                                         llvm::Function *syscall) {
+  auto getWord = [&](int64_t value) -> llvm::Value * {
+    return builder.getInt64(value);
+  };
+  return builder.CreateIsNull(
+      builder.CreateCall(syscall, llvm::map_to_vector(kTileRequest, getWord)));
+}
+
 /// Asks the C compiler's support library, as `__builtin_cpu_supports` does.
 static llvm::Value *testX86Features(llvm::IRBuilder<> &builder,
                                     ArrayRef<StringRef> names) {
@@ -103,6 +116,10 @@ static llvm::Value *testX86Features(llvm::IRBuilder<> &builder,
     all = builder.CreateAnd(all,
                             builder.CreateICmpEQ(bits, builder.getInt32(mask)));
   }
+  // The function is declared only if some kernel needs the registers.
+  llvm::Function *syscall = module.getFunction(kSystemCallSymbol);
+  if (syscall && llvm::is_contained(names, "amx-int8"))
+    all = builder.CreateAnd(all, requestTileRegisters(builder, syscall));
   return all;
 }
 

@@ -23,3 +23,16 @@ llvm::Expected<size_t> Signature::findInput(StringRef name) const {
   return makeError("the graph has no input '{0}', only {1}", name,
                    llvm::join(llvm::map_range(inputs, quote), ", "));
 }
+
+llvm::Error Signature::checkInputShape(StringRef name,
+                                       ArrayRef<int64_t> shape) const {
+  llvm::Expected<size_t> index = findInput(name);
+  if (!index)
+    return index.takeError();
+  const TensorSpec &spec = inputs[*index];
+  if (ArrayRef(spec.shape) == shape)
+    return llvm::Error::success();
+  return makeError("input '{0}' is {1}, and cannot be {2}", spec.name,
+                   formatType(spec.type, spec.shape),
+                   formatType(spec.type, shape));
+}

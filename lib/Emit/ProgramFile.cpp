@@ -46,8 +46,8 @@ struct Visitor {
   void visit(TensorSpec &s) { all(s.name, s.type, s.shape, s.quantization); }
   void visit(Quantization &q) { all(q.scales, q.zeroPoints, q.axis); }
   void visit(EntryInfo &e) {
-    all(e.arenaBytes, e.checks, e.hasVariables, e.isParallel, e.customFunctions,
-        e.kernels);
+    all(e.arenaBytes, e.checks, e.hasVariables, e.isParallel, e.isInterruptible,
+        e.customFunctions, e.kernels);
   }
   void visit(KernelInfo &k) { all(k.name, k.operators, k.macs); }
   void visit(Weights &w) { all(w.symbol, w.bytes); }

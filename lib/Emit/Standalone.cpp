@@ -261,9 +261,14 @@ writeTogether(ArrayRef<std::pair<std::string, StringRef>> files) {
 llvm::Error tosaic::writeStandalone(ArrayRef<ModuleOp> variants,
                                     const Signature &signature, StringRef path,
                                     const StandaloneOptions &options) {
-  if (path.empty() || llvm::sys::path::is_separator(path.back()))
+  StringRef extension = options.shared ? ".so" : ".o";
+  StringRef stem = path;
+  stem.consume_back(extension);
+  // LLVM takes the last part of "folder/" to be ".".
+  StringRef filename = llvm::sys::path::filename(stem);
+  if (llvm::is_contained({"", ".", "..", "/"}, filename))
     return makeError("the output is '{0}', must be like folder/name", path);
-  std::string name = getModelIdentifier(llvm::sys::path::filename(path));
+  std::string name = getModelIdentifier(filename);
   ObjectBuilder builder(name);
   for (ModuleOp variant : variants)
     if (llvm::Error error = builder.addVariant(variant, variants.size() > 1))
@@ -279,9 +284,9 @@ llvm::Error tosaic::writeStandalone(ArrayRef<ModuleOp> variants,
   printHeader(name, signature, builder.getEntry(), os);
   StringRef folder = llvm::sys::path::parent_path(path);
   if (!folder.empty())
-    if (std::error_code error = fs::create_directories(folder))
+    if (std::error_code error = fs::create_directories(
+            folder, /*IgnoreExisting=*/true, fs::all_all))
       return makeError("{0}: {1}", folder, error.message());
-  return writeTogether(
-      {{(path + (options.shared ? ".so" : ".o")).str(), (*code)->getBuffer()},
-       {(path + ".h").str(), header}});
+  return writeTogether({{(stem + extension).str(), (*code)->getBuffer()},
+                        {(stem + ".h").str(), header}});
 }

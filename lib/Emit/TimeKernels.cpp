@@ -67,7 +67,7 @@ struct TimeKernelsPass : tosaic::impl::TimeKernelsPassBase<TimeKernelsPass> {
     Value counts = appendPointerArgument(entry);
     SmallVector<Attribute> kernels;
     entry.walk([&](LLVM::CallOp call) {
-      if (call.getCallee() == kSystemCallSymbol)
+      if (!call.getCallee() || call.getCallee() == kSystemCallSymbol)
         return;
       timeCall(call, counts, static_cast<int32_t>(kernels.size()));
       kernels.push_back(describe(call));

@@ -51,6 +51,8 @@ static void buildLLVMStage(OpPassManager &pm, const PipelineOptions &options) {
   // Each of these appends arguments, in the order that `EntryInfo` gives.
   if (options.threads > 1)
     pm.addPass(createDispatchParallelPass());
+  if (options.interruptible)
+    pm.addPass(createPollLoopsPass());
   if (options.profile)
     pm.addPass(createTimeKernelsPass());
 }

@@ -72,7 +72,7 @@ public:
   llvm::Error load();
 
   llvm::Expected<int32_t> invoke(ArrayRef<void *> buffers, char *arena,
-                                 uint64_t *) override {
+                                 uint64_t *, function_ref<bool()>) override {
     SmallVector<void *> arguments(buffers);
     arguments.push_back(arena);
     return call(entries.invoke, slots, arguments);
@@ -174,9 +174,10 @@ llvm::Error ChildExecutor::load() {
     addSlot(output.getSizeInBytes(), getStorageSize(output.type), true);
   addSlot(program.entry.arenaBytes, kBufferAlignment, true);
 
-  // The two arguments after the slots stay null, which runs kernels serially.
+  // The arguments after the slots stay null: there is no thread pool, and no
+  // function that could stop a loop.
   Job job = {};
-  job.arguments = reserve((slots.size() + 2) * sizeof(uint64_t), PROT_READ);
+  job.arguments = reserve((slots.size() + 4) * sizeof(uint64_t), PROT_READ);
   job.ranges = end;
   job.numRanges = ranges.size();
   size_t size = end + ranges.size() * sizeof(PageRange) - TOSAIC_JOB_ADDRESS;

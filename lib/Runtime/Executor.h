@@ -20,7 +20,8 @@ public:
   /// Calls the entry function on the inputs and outputs in `buffers`, and
   /// returns its status. `ticks` has a count for each timed kernel.
   virtual llvm::Expected<int32_t> invoke(ArrayRef<void *> buffers, char *arena,
-                                         uint64_t *ticks) = 0;
+                                         uint64_t *ticks,
+                                         function_ref<bool()> shouldStop) = 0;
 
   /// Calls the reset function.
   virtual llvm::Error reset(char *arena) = 0;

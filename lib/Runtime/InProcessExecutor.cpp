@@ -48,16 +48,20 @@ private:
 class InProcessExecutor : public Executor {
 public:
   InProcessExecutor(llvm::sys::OwningMemoryBlock image, EntryPoints entries,
-                    std::unique_ptr<ThreadPool> pool)
-      : image(std::move(image)), entries(entries), pool(std::move(pool)) {}
+                    std::unique_ptr<ThreadPool> pool, bool isInterruptible)
+      : image(std::move(image)), entries(entries), pool(std::move(pool)),
+        isInterruptible(isInterruptible) {}
 
   llvm::Expected<int32_t> invoke(ArrayRef<void *> buffers, char *arena,
-                                 uint64_t *ticks) override {
+                                 uint64_t *ticks,
+                                 function_ref<bool()> shouldStop) override {
     SmallVector<void *, 16> arguments(buffers);
     arguments.push_back(arena);
     if (pool)
       arguments.append(
           {reinterpret_cast<void *>(ThreadPool::parallelFor), pool->get()});
+    if (isInterruptible)
+      arguments.append({reinterpret_cast<void *>(poll), &shouldStop});
     arguments.push_back(ticks);
     return reinterpret_cast<PackedFunction>(entries.invoke)(arguments.data());
   }
@@ -69,9 +73,14 @@ public:
   }
 
 private:
+  static int32_t poll(const function_ref<bool()> *shouldStop) {
+    return *shouldStop && (*shouldStop)();
+  }
+
   llvm::sys::OwningMemoryBlock image;
   EntryPoints entries;
   std::unique_ptr<ThreadPool> pool;
+  bool isInterruptible;
 };
 } // namespace
 
@@ -83,7 +92,7 @@ llvm::Expected<std::unique_ptr<Executor>> tosaic::createInProcessExecutor(
       {"memcpy", reinterpret_cast<uintptr_t>(std::memcpy)},
       {"memmove", reinterpret_cast<uintptr_t>(std::memmove)},
       {"memset", reinterpret_cast<uintptr_t>(std::memset)},
-      {"syscall", reinterpret_cast<uintptr_t>(syscall)}};
+      {kSystemCallSymbol, reinterpret_cast<uintptr_t>(syscall)}};
   for (const std::string &name : program.entry.customFunctions) {
     void *function = customFunctions.lookup(name);
     if (!function)
@@ -117,5 +126,6 @@ llvm::Expected<std::unique_ptr<Executor>> tosaic::createInProcessExecutor(
       return makeError("cannot start {0} threads", threads);
   }
   return std::make_unique<InProcessExecutor>(std::move(image), *entries,
-                                             std::move(pool));
+                                             std::move(pool),
+                                             program.entry.isInterruptible);
 }

@@ -9,6 +9,7 @@
 
 #include "Executor.h"
 
+#include "tosaic/Emit/Passes.h"
 #include "tosaic/Support/Error.h"
 
 #include "llvm/ADT/ScopeExit.h"
@@ -35,7 +36,8 @@ public:
   /// Returns an arena that no other run is using.
   llvm::Expected<Arena> acquireArena();
   void releaseArena(Arena arena);
-  llvm::Expected<int32_t> invoke(ArrayRef<void *> buffers);
+  llvm::Expected<int32_t> invoke(ArrayRef<void *> buffers,
+                                 function_ref<bool()> shouldStop);
 
   Program program;
   std::unique_ptr<Executor> executor;
@@ -73,7 +75,8 @@ void Model::Impl::releaseArena(Arena arena) {
   idleArenas.push_back(std::move(arena));
 }
 
-llvm::Expected<int32_t> Model::Impl::invoke(ArrayRef<void *> buffers) {
+llvm::Expected<int32_t> Model::Impl::invoke(ArrayRef<void *> buffers,
+                                            function_ref<bool()> shouldStop) {
   // Runs that take turns only ever need one arena, which holds the variables.
   std::unique_lock lock(stateMutex, std::defer_lock);
   if (program.entry.hasVariables || !ticks.empty())
@@ -84,11 +87,11 @@ llvm::Expected<int32_t> Model::Impl::invoke(ArrayRef<void *> buffers) {
   llvm::scope_exit release([&] { releaseArena(std::move(*arena)); });
   char *scratch = (*arena)->getBufferStart();
   if (ticks.empty())
-    return executor->invoke(buffers, scratch, nullptr);
+    return executor->invoke(buffers, scratch, nullptr, shouldStop);
 
   auto start = std::chrono::steady_clock::now();
   llvm::Expected<int32_t> status =
-      executor->invoke(buffers, scratch, ticks.data());
+      executor->invoke(buffers, scratch, ticks.data(), shouldStop);
   profiledTime += std::chrono::steady_clock::now() - start;
   return status;
 }
@@ -121,13 +124,16 @@ const Program &Model::getProgram() const { return impl->program; }
 
 bool Model::isInProcess() const { return impl->isInProcess; }
 
-llvm::Error Model::runInPlace(ArrayRef<void *> buffers) {
+llvm::Error Model::runInPlace(ArrayRef<void *> buffers,
+                              function_ref<bool()> shouldStop) {
   assert(buffers.size() == getInputs().size() + getOutputs().size() &&
          "expected one buffer for each input and output");
-  llvm::Expected<int32_t> status = impl->invoke(buffers);
+  llvm::Expected<int32_t> status = impl->invoke(buffers, shouldStop);
   if (!status)
     return status.takeError();
-  if (*status < 0)
+  if (*status == kInterruptedStatus)
+    return makeError("the run was interrupted");
+  if (*status == kUnsupportedCPUStatus)
     return makeError(
         "the system refused the AMX registers that the model was compiled for");
   if (*status != 0)

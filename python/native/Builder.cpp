@@ -196,7 +196,11 @@ py::object GraphBuilder::describeValue(size_t value) const {
 }
 
 std::string GraphBuilder::print() const {
-  return llvm::formatv("{0}", *module.get().getOperation());
+  // Unlike `<<`, this also prints the resources that hold large constants.
+  std::string text;
+  llvm::raw_string_ostream os(text);
+  module.get().print(os);
+  return text;
 }
 
 /// Returns the number of the case `name` of the enumeration `attribute`.

@@ -10,6 +10,9 @@
 #include "tosaic/Emit/ProgramFile.h"
 #include "tosaic/Runtime/Model.h"
 
+#include <chrono>
+#include <ctime>
+
 using namespace mlir;
 using namespace mlir::tosaic;
 using namespace mlir::tosaic::python;
@@ -34,6 +37,31 @@ static Model loadModel(const py::bytes &program, unsigned threads,
 }
 
 namespace {
+/// Runs Python's signal handlers now and then, from code that lacks the GIL.
+class SignalPoller {
+public:
+  /// Returns whether a handler raised an exception, which is then pending.
+  bool operator()() {
+    // This is asked on every iteration of a loop, and the coarse clock is the
+    // cheapest to read.
+    timespec time;
+    clock_gettime(CLOCK_MONOTONIC_COARSE, &time);
+    auto now = std::chrono::seconds(time.tv_sec) +
+               std::chrono::nanoseconds(time.tv_nsec);
+    if (!last)
+      last = now;
+    if (now - *last < interval)
+      return false;
+    last = now;
+    py::gil_scoped_acquire acquire;
+    return PyErr_CheckSignals() != 0;
+  }
+
+private:
+  static constexpr std::chrono::milliseconds interval{100};
+  std::optional<std::chrono::nanoseconds> last;
+};
+
 class Executable {
 public:
   Executable(const py::bytes &program, unsigned threads,
@@ -92,10 +120,16 @@ py::object Executable::run(const py::tuple &values) {
   auto buffers = llvm::map_to_vector<8>(arrays, [](const py::array &array) {
     return const_cast<void *>(array.data());
   });
-  {
+  llvm::Error error = [&] {
     py::gil_scoped_release release;
-    check(model.runInPlace(buffers));
+    return model.runInPlace(buffers, SignalPoller());
+  }();
+  // Ctrl-C ends an emulator too, and is then the cause of its failure.
+  if (error && (PyErr_Occurred() || PyErr_CheckSignals() != 0)) {
+    llvm::consumeError(std::move(error));
+    throw py::error_already_set();
   }
+  check(std::move(error));
   ArrayRef<py::array> outputs = ArrayRef(arrays).take_back(outputTypes.size());
   if (outputs.size() == 1)
     return outputs.front();

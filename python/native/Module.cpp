@@ -12,6 +12,7 @@
 #include "Native.h"
 
 #include "tosaic/Conversion/Custom.h"
+#include "tosaic/Dialect/Ops.h"
 #include "tosaic/Emit/ProgramFile.h"
 #include "tosaic/Import/Diagnostics.h"
 #include "tosaic/Import/Import.h"
@@ -20,6 +21,7 @@
 #include "tosaic/Support/File.h"
 #include "tosaic/Version.h"
 
+#include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Parser/Parser.h"
 #include "mlir/Pass/PassManager.h"
 #include "mlir/Pass/PassRegistry.h"
@@ -62,7 +64,10 @@ static void translateException(std::exception_ptr pointer) {
   try {
     std::rethrow_exception(std::move(pointer));
   } catch (const Exception &exception) {
-    py::object kind = py::module_::import("tosaic.errors").attr(exception.kind);
+    py::object kind =
+        exception.kind == StringRef("ValueError")
+            ? py::reinterpret_borrow<py::object>(PyExc_ValueError)
+            : py::module_::import("tosaic.errors").attr(exception.kind);
     py::str message = makeString(exception.message);
     py::set_error(kind, exception.rule ? kind(message, *exception.rule)
                                        : kind(message));
@@ -123,8 +128,11 @@ namespace {
 /// GIL is held, and used without it.
 class Source {
 public:
-  Source(py::bytes data, py::bytes name, py::handle options)
-      : data(std::string_view(data)), name(name) {
+  /// Reads a `tosaic.source.Importable` and a `tosaic.Options`.
+  Source(py::handle importable, py::handle options)
+      : data(importable.attr("data").cast<std::string_view>()),
+        name(importable.attr("name").cast<std::string>()),
+        quantizations(importable.attr("quantizations").cast<Quantizations>()) {
     using Shapes = std::map<std::string, std::vector<int64_t>>;
     for (auto &[input, shape] : options.attr("input_shapes").cast<Shapes>())
       importOptions.inputShapes[input].assign(shape.begin(), shape.end());
@@ -137,8 +145,14 @@ public:
         importModel(llvm::MemoryBuffer::getMemBufferCopy(data, name), *context,
                     importOptions);
     if (!imported && notes.needsInputShapes)
-      throw Exception{"OpenShapeError", llvm::toString(imported.takeError())};
+      throw Exception{"OpenShapeError", llvm::toString(imported.takeError()) +
+                                            " (in Python: `input_shapes`)"};
     module = unwrap(std::move(imported));
+    addQuantizations();
+    Signature signature = unwrap(getSignature(*module));
+    for (const auto &[input, shape] : importOptions.inputShapes)
+      if (llvm::Error error = signature.checkInputShape(input, shape))
+        throw Exception{"ValueError", llvm::toString(std::move(error))};
     return *module;
   }
 
@@ -146,14 +160,43 @@ public:
   bool isSelfContained() const { return !notes.readsOtherFiles; }
 
 private:
+  /// A scale and a zero point for each name of an input or output.
+  using Quantizations = std::map<std::string, std::pair<double, int64_t>>;
+
+  void addQuantizations();
+
   StringRef data;
   std::string name;
+  Quantizations quantizations;
   ImportOptions importOptions;
   ImportNotes notes;
   std::unique_ptr<MLIRContext> context = createContext();
   OwningOpRef<ModuleOp> module;
 };
 } // namespace
+
+void Source::addQuantizations() {
+  Builder builder(context.get());
+  auto annotate = [&](DictionaryAttr attributes) -> Attribute {
+    auto name = attributes.getAs<StringAttr>(kNameAttr);
+    auto found = name ? quantizations.find(name.str()) : quantizations.end();
+    if (found == quantizations.end())
+      return attributes;
+    auto [scale, zeroPoint] = found->second;
+    NamedAttrList list(attributes);
+    list.set(kScaleAttr, builder.getF64FloatAttr(scale));
+    list.set(kZeroPointAttr, builder.getI64IntegerAttr(zeroPoint));
+    return list.getDictionary(context.get());
+  };
+  for (auto graph : module->getOps<func::FuncOp>()) {
+    if (ArrayAttr inputs = graph.getAllArgAttrs())
+      graph.setAllArgAttrs(
+          llvm::map_to_vector(inputs.getAsRange<DictionaryAttr>(), annotate));
+    if (ArrayAttr outputs = graph.getAllResultAttrs())
+      graph.setAllResultAttrs(
+          llvm::map_to_vector(outputs.getAsRange<DictionaryAttr>(), annotate));
+  }
+}
 
 /// Returns what `write` prints, which it does without the GIL.
 static std::string capture(function_ref<void(raw_ostream &)> write) {
@@ -164,10 +207,11 @@ static std::string capture(function_ref<void(raw_ostream &)> write) {
   return text;
 }
 
-static py::tuple compileProgram(const py::bytes &data, const py::bytes &name,
-                                py::handle object, bool profile) {
-  Source source(data, name, object);
+static py::tuple compileProgram(py::handle importable, py::handle object,
+                                bool profile) {
+  Source source(importable, object);
   CompileOptions options = readOptions(object);
+  options.pipeline.interruptible = true;
   options.pipeline.profile = profile;
   py::bytes program = capture([&](raw_ostream &os) {
     serializeProgram(unwrap(compileToProgram(source.import(), options)), os);
@@ -175,20 +219,19 @@ static py::tuple compileProgram(const py::bytes &data, const py::bytes &name,
   return py::make_tuple(program, source.isSelfContained());
 }
 
-static py::str emit(const py::bytes &data, const py::bytes &name,
-                    py::handle object, unsigned listing) {
-  Source source(data, name, object);
+static py::str emit(py::handle importable, py::handle object,
+                    unsigned listing) {
+  Source source(importable, object);
   CompileOptions options = readOptions(object);
   return makeString(capture([&](raw_ostream &os) {
     check(print(source.import(), static_cast<Listing>(listing), options, os));
   }));
 }
 
-static void save(const py::bytes &data, const py::bytes &name,
-                 const std::vector<py::object> &objects,
+static void save(py::handle importable, const std::vector<py::object> &objects,
                  const std::string &path, bool bti, bool shared,
                  const std::string &linker) {
-  Source source(data, name, objects.at(0));
+  Source source(importable, objects.at(0));
   auto variants = llvm::map_to_vector<1>(objects, readOptions);
   py::gil_scoped_release release;
   check(compileToFiles(source.import(), variants, path, {bti, shared, linker}));

@@ -2,17 +2,17 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from .options import Options
+from .source import Importable
 from .tensors import Array, TensorInfo
 
 VERSION: str
 
 def compile(
-    data: bytes, name: bytes, options: Options, profile: bool, /
+    model: Importable, options: Options, profile: bool, /
 ) -> tuple[bytes, bool]: ...
-def emit(data: bytes, name: bytes, options: Options, listing: int, /) -> str: ...
+def emit(model: Importable, options: Options, listing: int, /) -> str: ...
 def save(
-    data: bytes,
-    name: bytes,
+    model: Importable,
     variants: Sequence[Options],
     path: bytes,
     bti: bool,

@@ -28,7 +28,13 @@ class Cache:
     @staticmethod
     def open() -> "Cache | None":
         """Returns the cache that the environment names, if it is safe to use."""
-        capacity = int(os.environ.get("TOSAIC_CACHE_BYTES") or DEFAULT_BYTES)
+        setting = os.environ.get("TOSAIC_CACHE_BYTES") or DEFAULT_BYTES
+        try:
+            capacity = int(setting)
+        except ValueError:
+            raise ValueError(
+                f"TOSAIC_CACHE_BYTES is {setting!r}, must be a number of bytes"
+            ) from None
         if capacity <= 0:
             return None
         base = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from . import _native
-from .tensors import DTYPES, element_type
+from .tensors import DTYPES, Array, element_type
 
 # The attributes that hold graphs, in the order of their operators' regions.
 REGIONS = ("then_graph", "else_graph", "cond_graph", "body_graph")
@@ -32,6 +32,8 @@ def quote(text: str | bytes) -> str:
 
 
 def format_type(shape: Sequence[int], dtype: DTypeLike) -> str:
+    if any(operator.index(size) < 0 for size in shape):
+        raise ValueError(f"a shape is {tuple(shape)}, must have no negative size")
     sizes = "".join(f"{operator.index(size)}x" for size in shape)
     return f"tensor<{sizes}{element_type(dtype).removeprefix('u')}>"
 
@@ -47,6 +49,20 @@ def format_scalar(value: Any, name: str) -> str:
         return f"{int(bits):#x} : {name}"
     name = name.removeprefix("u")
     return f"{np.array(operator.index(value), DTYPES[name])} : {name}"
+
+
+def convert(values: Array, name: str) -> Array:
+    """Returns `values` in the NumPy type that stores the element type `name`."""
+    with np.errstate(invalid="ignore"):
+        array = values.astype(DTYPES[name], copy=False)
+    if "f" in name:
+        return array
+    fits = array == values
+    if name in ("i4", "i48"):
+        fits &= np.isin(array >> (int(name[1:]) - 1), (0, -1))
+    if not fits.all():
+        raise ValueError(f"the value {values[~fits][0]} does not fit {name}")
+    return array
 
 
 def format_attribute(name: str, value: Any, operands: Sequence[Value]) -> str:
@@ -88,6 +104,8 @@ class Graph:
 
     def __init__(self) -> None:
         self._builder = _native.Builder()
+        self._inputs: set[str] = set()
+        self._outputs: set[str] = set()
 
     def __str__(self) -> str:
         return self._builder.print()
@@ -111,29 +129,30 @@ class Graph:
 
     def input(self, name: str, shape: Sequence[int], dtype: DTypeLike) -> Value:
         """Adds an input. `dtype` is NumPy's, or a name such as `"i48"`."""
+        if name in self._inputs:
+            raise ValueError(f"the graph already has an input {name!r}")
         index = self._builder.add_input(
             format_type(shape, dtype), format_boundary(name, dtype)
         )
+        self._inputs.add(name)
         return self._value(index, dtype)
 
     def output(self, name: str, value: Value) -> None:
         """Adds an output."""
+        if name in self._outputs:
+            raise ValueError(f"the graph already has an output {name!r}")
         value = self._operand(value)
         self._builder.add_output(value.index, format_boundary(name, value.element_type))
+        self._outputs.add(name)
 
     def const(self, values: Any, dtype: DTypeLike | None = None) -> Value:
-        """Adds a constant. An array that is given as an operand becomes one too."""
-        array = np.asarray(
-            values, None if dtype is None else DTYPES[element_type(dtype)]
-        )
-        name = element_type(array.dtype if dtype is None else dtype)
-        if (
-            name in ("i4", "i48")
-            and not np.isin(array >> (int(name[1:]) - 1), (0, -1)).all()
-        ):
-            raise ValueError(
-                f"the values from {array.min()} to {array.max()} do not fit {name}"
-            )
+        """Adds a constant. An array that is given as an operand becomes one too.
+
+        A floating-point `dtype` rounds the values, and any other must hold them.
+        """
+        given = np.asarray(values)
+        name = element_type(given.dtype if dtype is None else dtype)
+        array = convert(given, name)
         index = self._builder.add_constant(
             format_type(array.shape, name), array.tobytes()
         )

@@ -42,7 +42,7 @@ def compile_program(
     """Returns machine code and weights, from the cache if they are there."""
     cache = Cache.open() if use_cache else None
     if not cache:
-        return _native.compile(*source.importable, options, profile)[0]
+        return _native.compile(source.importable, options, profile)[0]
 
     key = repr(
         (BUILD, _native.describe_target(options), options, profile, source.identity)
@@ -51,7 +51,7 @@ def compile_program(
     if program is None:
         try:
             program, is_self_contained = _native.compile(
-                *source.importable, options, profile
+                source.importable, options, profile
             )
         except OpenShapeError as error:
             program, is_self_contained = OPEN_SHAPE + str(error).encode(), True
@@ -60,6 +60,19 @@ def compile_program(
     if program.startswith(OPEN_SHAPE):
         raise OpenShapeError(program.removeprefix(OPEN_SHAPE).decode())
     return program
+
+
+def find_addresses(custom: CustomFunctions) -> dict[str, int]:
+    """Returns the address of each CUSTOM operator's function, by its symbol."""
+    addresses = {}
+    for key, function in custom.items():
+        if not isinstance(key, tuple) or len(key) != 2:
+            raise TypeError(f"a key of custom is {key!r}, must be (domain, name)")
+        if not isinstance(function, ctypes._CFuncPtr):
+            raise TypeError(f"custom[{key}] is {function!r}, must be a ctypes function")
+        address = ctypes.cast(function, ctypes.c_void_p).value
+        addresses[_native.custom_symbol(*key)] = address or 0
+    return addresses
 
 
 def order_inputs(
@@ -111,19 +124,13 @@ class Model:
         self._outputs = tuple(self._executable.outputs())
 
     def _load(self, profile: bool) -> _native.Executable:
-        addresses = {
-            _native.custom_symbol(*name): ctypes.cast(function, ctypes.c_void_p).value
-            or 0
-            for name, function in self._custom.items()
-        }
+        addresses = find_addresses(self._custom)
         program = compile_program(self._source, self._options, profile, self._cache)
         return _native.Executable(program, self._options.threads, addresses)
 
     def _require_executable(self) -> _native.Executable:
         if self._executable is None:
-            raise OpenShapeError(
-                f"{self._open_shape} (in Python: `input_shapes` or `specialize`)"
-            )
+            raise OpenShapeError(self._open_shape)
         return self._executable
 
     def _bind(
@@ -133,7 +140,11 @@ class Model:
         model = self
         if self._executable is None:
             inputs = [(key, _native.as_array(value)) for key, value in inputs]
-            model = self.specialize({key: array.shape for key, array in inputs})
+            try:
+                model = self.specialize({key: array.shape for key, array in inputs})
+            except OpenShapeError as error:
+                given = [key for key, _ in inputs]
+                raise TypeError(f"an input is missing from {given}: {error}") from None
         return model, order_inputs(model.inputs, inputs)
 
     @property
@@ -181,6 +192,8 @@ class Model:
 
     def run(self, inputs: Inputs) -> dict[str, Array]:
         """Runs the model on inputs by name or position, and returns outputs by name."""
+        if not isinstance(inputs, Mapping):
+            raise TypeError(f"inputs is a {type(inputs).__name__}, must be a dict")
         model, values = self._bind(list(inputs.items()))
         result = model(*values)
         arrays = result if isinstance(result, tuple) else (result,)
@@ -241,7 +254,7 @@ def emit(model: ModelLike | Source, stage: Stage, **options: Any) -> str:
     if stage not in get_args(Stage):
         raise ValueError(f"stage is {stage!r}, must be one of {get_args(Stage)}")
     importable = Source.read(model).importable
-    return _native.emit(*importable, Options(**options), get_args(Stage).index(stage))
+    return _native.emit(importable, Options(**options), get_args(Stage).index(stage))
 
 
 def save(
@@ -261,4 +274,4 @@ def save(
     cpus = [cpu] if isinstance(cpu, str) else cpu or [""]
     variants = [Options(cpu=name, **options) for name in cpus]
     importable = Source.read(model).importable
-    _native.save(*importable, variants, os.fsencode(path), bti, shared, linker)
+    _native.save(importable, variants, os.fsencode(path), bti, shared, linker)

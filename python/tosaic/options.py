@@ -5,6 +5,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
+MAX_THREADS = 1024
+
 
 @dataclass(frozen=True, kw_only=True)
 class Options:
@@ -37,16 +39,29 @@ class Options:
             raise ValueError(
                 f"lowering is {self.lowering!r}, must be 'tuned' or 'loops'"
             )
-        if operator.index(self.threads) < 1:
-            raise ValueError(f"threads is {self.threads}, must be at least 1")
+        if not 1 <= operator.index(self.threads) <= MAX_THREADS:
+            raise ValueError(
+                f"threads is {self.threads}, must be from 1 to {MAX_THREADS}"
+            )
+        for name in ("fold", "checked"):
+            if (value := getattr(self, name)) not in (False, True):
+                raise TypeError(f"{name} is {value!r}, must be True or False")
         for name in ("target", "cpu", "triple", "features", "level", "entry"):
             if not isinstance(value := getattr(self, name), str):
                 raise TypeError(f"{name} is {value!r}, must be a string")
         for name in ("profiles", "extensions"):
-            if isinstance(value := getattr(self, name), str):
+            value = getattr(self, name)
+            if not isinstance(value, list | tuple) or not all(
+                isinstance(element, str) for element in value
+            ):
                 raise TypeError(f"{name} is {value!r}, must be a list of names")
-        shapes = {
-            str(name): tuple(map(operator.index, shape))
-            for name, shape in self.input_shapes.items()
-        }
+        try:
+            shapes = {
+                str(name): tuple(map(operator.index, shape))
+                for name, shape in self.input_shapes.items()
+            }
+        except (AttributeError, TypeError):
+            raise TypeError(
+                f"input_shapes is {self.input_shapes!r}, must be like {{'x': (1, 3)}}"
+            ) from None
         object.__setattr__(self, "input_shapes", shapes)

@@ -1,20 +1,15 @@
 """A model as the user gave it."""
 
 import hashlib
-import importlib.util
-import io
 import os
-import tempfile
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
-from .errors import Error
+from . import _tflite
 from .graph import Graph
 
 ModelLike = str | os.PathLike[str] | bytes | bytearray | memoryview | Graph
-
-CONVERTER = "tosa_converter_for_tflite"
 
 
 def identify_file(path: str) -> str:
@@ -26,6 +21,16 @@ def identify_file(path: str) -> str:
 def is_text(model: str) -> bool:
     """Tells a graph's text from a path."""
     return ("{" in model or "\n" in model) and not os.path.exists(model)
+
+
+@dataclass(frozen=True)
+class Importable:
+    """A model in a format that the compiler reads."""
+
+    data: bytes
+    name: bytes
+    quantizations: dict[bytes, tuple[float, int]] = field(default_factory=dict)
+    """Scales and zero points of inputs and outputs that `data` lacks, by name."""
 
 
 @dataclass(frozen=True)
@@ -48,44 +53,18 @@ class Source:
             return Source(model.encode(), "<text>")
         return Source(Path(model).read_bytes(), os.path.abspath(model))
 
-    @property
-    def _is_tflite(self) -> bool:
-        return self.data[4:8] == b"TFL3"
-
-    def _find_converter(self) -> str:
-        spec = importlib.util.find_spec(CONVERTER)
-        if not spec or not spec.origin:
-            raise Error(
-                f"{self.name}: reading TFLite needs `pip install tosaic[tflite]`"
-            )
-        return spec.origin
-
     @cached_property
     def identity(self) -> str:
         """Text that differs wherever the imported graph could."""
-        converter = identify_file(self._find_converter()) if self._is_tflite else ""
-        digest = hashlib.sha256(self.data).hexdigest()
-        return f"{digest} {Path(self.name).suffix} {converter}"
+        identity = f"{hashlib.sha256(self.data).hexdigest()} {Path(self.name).suffix}"
+        if _tflite.is_tflite(self.data):
+            identity += f" {identify_file(_tflite.find_converter(self.name))}"
+        return identity
 
     @cached_property
-    def importable(self) -> tuple[bytes, bytes]:
-        """The bytes in a format that Tosaic reads, and their name."""
-        return self._convert() if self._is_tflite else self.data, os.fsencode(self.name)
-
-    def _convert(self) -> bytes:
-        self._find_converter()
-        converter = importlib.import_module(CONVERTER)
-        result = io.BytesIO()
-        with tempfile.NamedTemporaryFile(suffix=".tflite") as file:
-            file.write(self.data)
-            file.flush()
-            try:
-                converter.tflite_flatbuffer_to_tosa_mlir(
-                    file.name,
-                    result,
-                    converter.TosaConverterOutputFormat.Bytecode,
-                    converter.TosaConverterDebugInfo.Enable,
-                )
-            except (RuntimeError, ValueError) as error:
-                raise Error(f"{self.name}: cannot convert to TOSA: {error}") from error
-        return result.getvalue()
+    def importable(self) -> Importable:
+        name = os.fsencode(self.name)
+        if not _tflite.is_tflite(self.data):
+            return Importable(self.data, name)
+        converted = _tflite.convert(self.data, self.name)
+        return Importable(converted, name, _tflite.read_quantizations(self.data))

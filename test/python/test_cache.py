@@ -77,6 +77,12 @@ def test_a_folder_that_others_can_write_is_not_used(cache_dir):
     assert not list(cache_dir.iterdir())
 
 
+def test_a_size_that_is_no_number_is_named(monkeypatch):
+    monkeypatch.setenv("TOSAIC_CACHE_BYTES", "1G")
+    with pytest.raises(ValueError, match="TOSAIC_CACHE_BYTES is '1G'"):
+        tosaic.compile(adder(2))
+
+
 def test_cache_can_be_turned_off(cache_dir):
     tosaic.compile(adder(2), cache=False)
     assert not cache_dir.exists()

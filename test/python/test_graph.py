@@ -64,6 +64,23 @@ def test_control_flow():
     assert_array_equal(model(False, np.int32([-3, 4])), [2, -5])
 
 
+def test_large_constants_keep_their_values():
+    a, b, c = np.random.default_rng(0).integers(-999, 999, (3, 5000), np.int32)
+
+    def adder(addend):
+        g = tosaic.Graph()
+        g.output("y", g.add(g.input("x", a.shape, np.int32), addend))
+        return g
+
+    g = tosaic.Graph()
+    operands = g.input("c", (), bool), g.add(g.input("x", a.shape, np.int32), a)
+    branches = {"then_graph": adder(b), "else_graph": adder(c)}
+    g.output("y", g.cond_if(*operands, results=[(a.shape, np.int32)], **branches))
+    model = tosaic.compile(g)
+    assert_array_equal(model(True, a), 2 * a + b)
+    assert_array_equal(model(False, a), 2 * a + c)
+
+
 def test_a_refused_operator_leaves_the_graph_valid():
     g = tosaic.Graph()
     x = g.input("x", (1, 2, 2, 1), np.int8)
@@ -85,7 +102,12 @@ def test_a_refused_operator_leaves_the_graph_valid():
         (lambda g, x: g.reduce_sum(x, axis=[0]), tosaic.Error, "axis"),
         (lambda g, x: g.maximum(x, x, nan_mode="BILINEAR"), ValueError, "nan_mode"),
         (lambda g, x: tosaic.Graph().abs(x), ValueError, "another graph"),
-        (lambda g, x: g.const([8], "i4"), ValueError, "do not fit i4"),
+        (lambda g, x: g.const([8], "i4"), ValueError, "8 does not fit i4"),
+        (lambda g, x: g.const(np.int32([1, 300]), np.int8), ValueError, "300 does not"),
+        (lambda g, x: g.const(1.5, np.int32), ValueError, "1.5 does not fit i32"),
+        (lambda g, x: g.input("x", (2,), np.int8), ValueError, "has an input 'x'"),
+        (lambda g, x: [g.output("y", x) for _ in "12"], ValueError, "an output 'y'"),
+        (lambda g, x: g.input("z", (-1,), np.int8), ValueError, r"shape is \(-1,\)"),
         (lambda g, x: g.input("z", (2,), np.complex64), TypeError, "complex64"),
     ],
 )

@@ -91,6 +91,7 @@ def test_path_bytes_and_text(tmp_path):
         (lambda m: m(a=A), TypeError, r"missing inputs: \['b'\]"),
         (lambda m: m(A, a=A), TypeError, "'a' is given twice"),
         (lambda m: m(A, c=B), TypeError, "no input 'c'"),
+        (lambda m: m.run([A, B]), TypeError, "is a list, must be a dict"),
     ],
 )
 def test_wrong_inputs_are_never_cast(call, error, message):
@@ -152,6 +153,8 @@ def test_open_dimensions_are_specialised():
         _ = model.inputs
     with pytest.raises(tosaic.Error, match=r"cannot have the shape \[3, 2\]"):
         model(A.T)
+    with pytest.raises(TypeError, match=r"missing from \['z'\]: .* input 'x'"):
+        model(z=A)
     assert tosaic.compile(OPEN, input_shapes={"x": [5, 3]}).outputs[0].shape == (5, 3)
 
 
@@ -170,6 +173,14 @@ def test_a_broken_rule_has_its_name():
         ({"threads": 0}, ValueError, "threads is 0"),
         ({"lowering": "fast"}, ValueError, "lowering is 'fast'"),
         ({"thread": 2}, TypeError, "thread"),
+        ({"threads": 2**40}, ValueError, "from 1 to 1024"),
+        ({"fold": "no"}, TypeError, "fold is 'no'"),
+        ({"profiles": [1]}, TypeError, r"profiles is \[1\]"),
+        ({"input_shapes": {"a": 3}}, TypeError, "input_shapes is {'a': 3}"),
+        ({"input_shapes": {"a": [7]}}, ValueError, "'a' is 2x3xi32, and cannot be 7x"),
+        ({"input_shapes": {"z": [7]}}, ValueError, "no input 'z', only 'a', 'b'"),
+        ({"custom": {"f": None}}, TypeError, r"must be \(domain, name\)"),
+        ({"custom": {("acme", "f"): print}}, TypeError, "must be a ctypes function"),
     ],
 )
 def test_wrong_options(options, error, message):

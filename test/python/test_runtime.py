@@ -2,6 +2,7 @@
 
 import multiprocessing
 import re
+import signal
 import struct
 from pathlib import Path
 
@@ -10,11 +11,38 @@ import pytest
 import tosaic
 from numpy.testing import assert_array_equal
 from tosaic import _native
+from tosaic.source import Source
+
+TWO = np.int32([2])
 
 
 def absolute(size):
     g = tosaic.Graph()
     g.output("y", g.abs(g.input("x", (size,), np.int32)))
+    return g
+
+
+def count_to_limit():
+    """Counts in twos until it is at its input, so an odd one never ends."""
+
+    def start():
+        g = tosaic.Graph()
+        return g, g.input("count", (1,), np.int32), g.input("limit", (1,), np.int32)
+
+    condition, count, limit = start()
+    condition.output("go", condition.logical_not(condition.equal(count, limit)))
+    body, count, limit = start()
+    body.output("count", body.bitwise_and(body.add(count, TWO), np.int32([255])))
+    body.output("limit", limit)
+    g = tosaic.Graph()
+    count, _ = g.while_loop(
+        np.int32([0]),
+        g.input("limit", (1,), np.int32),
+        results=[((1,), np.int32)] * 2,
+        cond_graph=condition,
+        body_graph=body,
+    )
+    g.output("count", count)
     return g
 
 
@@ -44,6 +72,27 @@ def test_a_fork_can_run_a_model_with_threads():
     assert child.exitcode == 0
 
 
+@pytest.mark.parametrize("options", [{}, {"threads": 2}, {"lowering": "loops"}])
+@pytest.mark.parametrize("method", ["__call__", "profile"])
+def test_ctrl_c_stops_an_endless_loop(method, options):
+    model = tosaic.compile(count_to_limit(), **options)
+    model.profile(TWO)  # The signal is not to find this compiling.
+    # This counts the time that the process runs for, however busy the machine is.
+    previous = signal.signal(signal.SIGVTALRM, signal.default_int_handler)
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            signal.setitimer(signal.ITIMER_VIRTUAL, 0.1)
+            getattr(model, method)(np.int32([7]))
+    finally:
+        signal.signal(signal.SIGVTALRM, previous)
+    assert model(np.int32([8])) == 8
+
+
+def test_a_loop_runs_under_emulation():
+    for target in ("aarch64", "x86_64"):
+        assert tosaic.compile(count_to_limit(), target=target, threads=2)(TWO) == 2
+
+
 def test_emulation_catches_an_access_past_a_buffer():
     """The program is told that its tensors are one element shorter than they are."""
     size = 54321
@@ -51,7 +100,7 @@ def test_emulation_catches_an_access_past_a_buffer():
         "aarch64" if "x86" in _native.describe_target(tosaic.Options()) else "x86_64"
     )
     options = tosaic.Options(target=other)
-    program, _ = _native.compile(str(absolute(size)).encode(), b"", options, False)
+    program, _ = _native.compile(Source.read(absolute(size)).importable, options, False)
     program = program.replace(struct.pack("q", size), struct.pack("q", size - 1), 2)
     with pytest.raises(tosaic.Error, match="Segmentation fault"):
         _native.Executable(program, 1, {}).run((np.zeros(size - 1, np.int32),))

@@ -22,6 +22,21 @@ def test_agrees_with_litert(tmp_path):
         np.testing.assert_allclose(tosaic.compile(source)(x), expected, atol=1e-5)
 
 
+@pytest.mark.parametrize("quantized", [True, False])
+def test_inputs_and_outputs_keep_their_quantisation(quantized, tmp_path):
+    path = tmp_path / "layer.tflite"
+    layer = layers.Layer("conv1x1", size=2, channels=3, filters=4)
+    tflite.write(layers.build_convolution(layer, quantized), path)
+    peer = Interpreter(str(path))
+    tensors = peer.get_input_details() + peer.get_output_details()
+    expected = [t["quantization"] if quantized else (None, None) for t in tensors]
+
+    model = tosaic.compile(path)
+    assert [(t.scale, t.zero_point) for t in model.inputs + model.outputs] == expected
+    model.save(tmp_path / "layer")
+    assert ("_ZERO_POINT (-128)" in (tmp_path / "layer.h").read_text()) == quantized
+
+
 def test_a_cut_file_is_an_error(tmp_path):
     path = tmp_path / "cut.tflite"
     tflite.write(layers.build_trivial(), path)

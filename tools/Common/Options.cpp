@@ -129,16 +129,9 @@ CompilerOptions::import(StringRef path, MLIRContext &context,
   llvm::Expected<Signature> signature = getSignature(**module);
   if (!signature)
     return addContext(path, signature.takeError());
-  for (const auto &[name, shape] : stated) {
-    llvm::Expected<size_t> index = signature->findInput(name);
-    if (!index)
-      return addContext("--input-shape", index.takeError());
-    const TensorSpec &spec = signature->inputs[*index];
-    if (spec.shape != shape)
-      return makeError("--input-shape: input '{0}' is {1}, and cannot be {2}",
-                       spec.name, formatType(spec.type, spec.shape),
-                       formatType(spec.type, shape));
-  }
+  for (const auto &[name, shape] : stated)
+    if (llvm::Error error = signature->checkInputShape(name, shape))
+      return addContext("--input-shape", std::move(error));
   return module;
 }
 

@@ -1,4 +1,4 @@
-//===- Passes.h - Threads and timers ----------------------------*- C++ -*-===//
+//===- Passes.h - Threads, interrupts and timers ----------------*- C++ -*-===//
 //
 // Part of Tosaic, under the Apache License v2.0 with LLVM Exceptions.
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
@@ -14,6 +14,11 @@ namespace mlir::tosaic {
 
 /// On a graph's function: it takes a parallel-for function and its pool.
 constexpr StringLiteral kParallelAttr = "tosaic.parallel";
+/// On a graph's function: it takes a function that says whether to stop, and
+/// that function's argument.
+constexpr StringLiteral kInterruptibleAttr = "tosaic.interruptible";
+/// The status of a run that was told to stop.
+constexpr int32_t kInterruptedStatus = -2;
 /// On a function that runs every part of a kernel: that kernel.
 constexpr StringLiteral kTaskAttr = "tosaic.task";
 /// On a graph's function: what each of its tick counts times.

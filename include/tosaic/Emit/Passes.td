@@ -1,4 +1,4 @@
-//===- Passes.td - Threads and timers ----------------------*- tablegen -*-===//
+//===- Passes.td - Threads, interrupts and timers ----------*- tablegen -*-===//
 //
 // Part of Tosaic, under the Apache License v2.0 with LLVM Exceptions.
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
@@ -26,6 +26,15 @@ def DispatchParallelPass
     Runs on the LLVM dialect. The graph takes two more pointers, a function
     `void (void *pool, void (*task)(void *closure, size_t part), void *closure,
     size_t parts)` and its pool. If the function is null, parts run in turn.
+  }];
+}
+
+def PollLoopsPass : Pass<"tosaic-poll-loops", "::mlir::ModuleOp"> {
+  let summary = "Lets the caller stop a graph's loops";
+  let description = [{
+    Runs on the LLVM dialect. A graph that has loops takes two more pointers, a
+    function `int32_t (void *context)` and its context. Each iteration calls the
+    function unless it is null, and the graph returns -2 if the answer is not 0.
   }];
 }
 

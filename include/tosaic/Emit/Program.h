@@ -28,6 +28,9 @@ struct Signature {
   /// Returns the position of the input that has `name` as its name or its
   /// position, or an error that lists the inputs.
   llvm::Expected<size_t> findInput(StringRef name) const;
+
+  /// Returns an error unless `name` finds an input that has `shape`.
+  llvm::Error checkInputShape(StringRef name, ArrayRef<int64_t> shape) const;
 };
 
 /// One timed call of a kernel.
@@ -41,8 +44,9 @@ struct KernelInfo {
 /// What the caller of a graph's entry function has to know about it.
 ///
 /// The function takes only pointers: the inputs, the outputs and the arena;
-/// then a parallel-for function and its pool, if `isParallel`; then an array of
-/// one 64-bit tick count for each of `kernels`, if there are any.
+/// then a parallel-for function and its pool, if `isParallel`; then a function
+/// that says whether to stop and its argument, if `isInterruptible`; then an
+/// array of one 64-bit tick count for each of `kernels`, if there are any.
 struct EntryInfo {
   size_t arenaBytes = 0;
   /// The entry function returns k + 1 when the check at index k fails.
@@ -50,6 +54,7 @@ struct EntryInfo {
   /// Whether the arena holds state, which a reset function initialises.
   bool hasVariables = false;
   bool isParallel = false;
+  bool isInterruptible = false;
   /// The symbols of the functions that CUSTOM operators call.
   std::vector<std::string> customFunctions;
   std::vector<KernelInfo> kernels;

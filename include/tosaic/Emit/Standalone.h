@@ -23,7 +23,8 @@ struct StandaloneOptions {
 };
 
 /// Writes `<path>.o` or `<path>.so`, and `<path>.h`, whose symbols start with
-/// the last part of `path`. After an error, older files are as they were.
+/// the last part of `path`. That may have the `.o` or `.so` already. After an
+/// error, older files are as they were.
 ///
 /// `variants` are one graph, lowered to the LLVM dialect for one CPU each. If
 /// there are several, the code picks among them when it first runs.

@@ -35,6 +35,8 @@ struct PipelineOptions {
   bool checked = false;
   /// Returns every operator's result, after the graph's own outputs.
   bool dumpIntermediates = false;
+  /// Has loops ask whether to stop; see `Model::runInPlace`.
+  bool interruptible = false;
   /// Times every kernel.
   bool profile = false;
   /// The number of threads that large kernels are divided for.

@@ -62,7 +62,12 @@ public:
 
   /// Runs the graph on the caller's memory: one pointer for each input, then
   /// one for each output.
-  llvm::Error runInPlace(ArrayRef<void *> buffers);
+  ///
+  /// If the graph was compiled to be `interruptible` and runs in this process,
+  /// each iteration of a WHILE_LOOP calls `shouldStop`, and true ends the run
+  /// with an error.
+  llvm::Error runInPlace(ArrayRef<void *> buffers,
+                         function_ref<bool()> shouldStop = nullptr);
 
   /// Gives the graph's variables their initial values again.
   void reset();

@@ -5,9 +5,9 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "TilePermission.h"
 #include "tosaic/Codegen/Passes.h"
 #include "tosaic/Codegen/Target.h"
+#include "tosaic/Codegen/TilePermission.h"
 
 #include "mlir/Dialect/AMX/AMXDialect.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"

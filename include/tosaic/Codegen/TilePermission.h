@@ -5,8 +5,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef TOSAIC_LIB_CODEGEN_TILEPERMISSION_H
-#define TOSAIC_LIB_CODEGEN_TILEPERMISSION_H
+#ifndef TOSAIC_CODEGEN_TILEPERMISSION_H
+#define TOSAIC_CODEGEN_TILEPERMISSION_H
 
 #include <array>
 #include <cstdint>
@@ -20,4 +20,4 @@ constexpr std::array<int64_t, 3> kTileRequest = {158, 0x1023, 18};
 
 } // namespace mlir::tosaic
 
-#endif // TOSAIC_LIB_CODEGEN_TILEPERMISSION_H
+#endif // TOSAIC_CODEGEN_TILEPERMISSION_H
