@@ -11,6 +11,7 @@ import sys
 import warnings
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
 from typing import Any
 
 import onnx
@@ -22,6 +23,36 @@ from tosaic import onnx_backend
 with warnings.catch_warnings():
     warnings.simplefilter("ignore")
     TESTS = {test.name: test for test in loader.load_model_tests(kind="node")}
+
+MESSAGES: dict[str, Any] = {
+    "tensor_type": onnx.TensorProto,
+    "sequence_type": onnx.SequenceProto,
+    "optional_type": onnx.OptionalProto,
+}
+
+
+def read_values(folder: Path, kind: str, infos: Any) -> list[Any]:
+    return [
+        MESSAGES[info.type.WhichOneof("value")].FromString(
+            (folder / f"{kind}_{i}.pb").read_bytes()
+        )
+        for i, info in enumerate(infos)
+    ]
+
+
+def load(test: Any) -> tuple[onnx.ModelProto, Any]:
+    """Returns a test's model and data sets, which older packages keep in files."""
+    if test.model:
+        return test.model, test.data_sets
+    folder = Path(test.model_dir)
+    model = onnx.load(folder / "model.onnx")
+    return model, [
+        (
+            read_values(data, "input", model.graph.input),
+            read_values(data, "output", model.graph.output),
+        )
+        for data in sorted(folder.glob("test_data_set_*"))
+    ]
 
 
 def to_arrays(values: Any) -> list[Any]:
@@ -39,11 +70,11 @@ def find_difference(test: Any, expected: Any, actual: Any) -> str:
     return ""
 
 
-def run_peer(test: Any, inputs: list[Any]) -> Any:
+def run_peer(model: onnx.ModelProto, inputs: list[Any]) -> Any:
     """Returns ONNX Runtime's outputs, or none if it cannot run the model."""
-    names = (info.name for info in test.model.graph.input)
+    names = (info.name for info in model.graph.input)
     try:
-        session = onnxruntime.InferenceSession(test.model.SerializeToString())
+        session = onnxruntime.InferenceSession(model.SerializeToString())
         return session.run(None, dict(zip(names, inputs, strict=True)))
     except Exception:  # Its errors have no other class in common.
         return []
@@ -51,18 +82,19 @@ def run_peer(test: Any, inputs: list[Any]) -> Any:
 
 def run(name: str) -> tuple[str, str]:
     """Returns the verdict on one test, and the reason for it."""
-    test: Any = TESTS[name]
-    model = onnx_backend.prepare(test.model, cache=False)
-    for given, expected in test.data_sets:
+    test = TESTS[name]
+    model, data_sets = load(test)
+    prepared = onnx_backend.prepare(model, cache=False)
+    for given, expected in data_sets:
         inputs = to_arrays(given)
         try:
-            actual = model.run(inputs)
+            actual = prepared.run(inputs)
         except (tosaic.GraphError, tosaic.UnpredictableError) as error:
             return "failed", str(error)
         except tosaic.Error as error:
             return "skipped", str(error)
         if difference := find_difference(test, to_arrays(expected), actual):
-            is_alone = find_difference(test, run_peer(test, inputs), actual)
+            is_alone = find_difference(test, run_peer(model, inputs), actual)
             return "failed" if is_alone else "disputed", difference
     return "passed", ""
 
@@ -75,7 +107,7 @@ def main() -> int:
     parser.add_argument("-j", type=int, default=1, help="tests at a time")
     args = parser.parse_args()
 
-    names = [name for name in TESTS if re.search(args.filter, name)]
+    names = [name for name in sorted(TESTS) if re.search(args.filter, name)]
     counts: Counter[str] = Counter()
     with ProcessPoolExecutor(args.j) as pool:
         for name, (verdict, reason) in zip(names, pool.map(run, names), strict=True):
