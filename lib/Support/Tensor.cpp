@@ -156,7 +156,7 @@ llvm::Expected<Tensor> Tensor::createRandom(const TensorSpec &spec,
     if (isFloat(spec.type))
       tensor->setDouble(index, static_cast<double>(bits) * 0x1p-63);
     else
-      tensor->setInt(index, bits);
+      tensor->setInt(index, spec.type == ElementType::I64 ? bits & 1 : bits);
   }
   return tensor;
 }

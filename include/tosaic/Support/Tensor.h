@@ -97,7 +97,8 @@ public:
   }
 
   /// Allocates a tensor whose values depend only on `spec` and `seed`: integers
-  /// uniform over their type, and floats uniform in [-1, 1].
+  /// uniform over their type, and floats uniform in [-1, 1]. An i64 is 0 or 1,
+  /// which is valid as an index or a mask.
   static llvm::Expected<Tensor> createRandom(const TensorSpec &spec,
                                              uint64_t seed);
 
