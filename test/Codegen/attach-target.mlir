@@ -1,5 +1,5 @@
 // RUN: tosaic-opt %s -tosaic-attach-target='target=aarch64 cpu=cortex-a55 features=+i8mm' | FileCheck %s
-// CHECK: tosaic.target = {cpu = "cortex-a55", features = "+i8mm,-sve,-sme", triple = "aarch64-unknown-linux-gnu"}
+// CHECK: tosaic.target = {cpu = "cortex-a55", features = "+i8mm,+slow-paired-128,-sve,-sme", triple = "aarch64-unknown-linux-gnu"}
 
 // A triple overrides the target, and without a CPU the oldest is meant.
 // RUN: tosaic-opt %s -tosaic-attach-target='target=aarch64 triple=x86_64-none-elf' | FileCheck %s --check-prefix=OLDEST

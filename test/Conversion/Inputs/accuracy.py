@@ -176,6 +176,8 @@ def check(folder):
 
     for element, dtype in FORMATS.items():
         x, y = (values.astype(dtype).astype(np.float64) for values in (raw_x, raw_y))
+        # C libraries differ over the powers of a signalling NaN.
+        x, y = (np.where(np.isnan(values), np.nan, values) for values in (x, y))
         cases = {"cast": (x, x)}
         if element in ARITHMETIC:
             cases |= {op: (x, function(x)) for op, function in FUNCTIONS.items()}
