@@ -13,6 +13,7 @@ from typing import Any
 
 import numpy as np
 
+from .live_set import measure_live_set
 from .peers import PEERS, Loader
 from .runners import PeerRunner, Runner, TosaicRunner
 from .tflite import Array
@@ -55,6 +56,7 @@ class Result:
     timings: dict[str, Timing] = field(default_factory=dict)
     failures: dict[str, str] = field(default_factory=dict)
     arena_bytes: int = 0
+    live_bytes: int = 0
     kernels: list[dict[str, Any]] = field(default_factory=list)
 
     @property
@@ -125,6 +127,7 @@ def start_fastest(
 def measure(workload: Workload, threads: int, settings: Settings) -> Result:
     arithmetic = "int8" if workload.is_quantized() else "f32"
     result = Result(workload.name, workload.group, threads, arithmetic)
+    result.live_bytes = measure_live_set(workload)
     runners: dict[str, tuple[str, Runner]] = {}
     for peer in settings.peers:
         try:

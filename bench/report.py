@@ -87,12 +87,13 @@ def format_costs(results: list[Result], names: list[str]) -> str:
         ),
     )
     memory = format_table(
-        ["Peak memory, MiB", *names, "Tosaic's arena, KiB"],
+        ["Peak memory, MiB", *names, "Arena, KiB", "Of the live set"],
         (
             [
                 r.name,
                 *(format_figure(r, name, "peak_bytes", 2**20) for name in names),
                 format_number(r.arena_bytes / 2**10),
+                f"{r.arena_bytes / r.live_bytes:.2f}x" if r.live_bytes else MISSING,
             ]
             for r in results
         ),
