@@ -83,12 +83,29 @@ static EntryInfo readEntryInfo(ModuleOp module, LLVM::LLVMFuncOp entry) {
   return info;
 }
 
+/// LLVM would abort on these triples, or make code with the wrong ABI.
+static llvm::Error checkTriple(const llvm::Triple &triple) {
+  if (triple.isX32() || triple.getEnvironment() == llvm::Triple::GNUILP32)
+    return makeError("the triple '{0}' has pointers of 32 bits, must have 64",
+                     triple.str());
+  if (!triple.isOSBinFormatELF() && !triple.isOSBinFormatMachO() &&
+      !triple.isOSBinFormatCOFF())
+    return makeError(
+        "the triple '{0}' has objects in {1}, must have ELF, "
+        "Mach-O or COFF",
+        triple.str(),
+        llvm::Triple::getObjectFormatTypeName(triple.getObjectFormat()));
+  return llvm::Error::success();
+}
+
 llvm::Expected<Translation> tosaic::translate(ModuleOp module,
                                               llvm::LLVMContext &context) {
   LLVM::LLVMFuncOp entry = findEntry(module);
   FailureOr<Target> target = Target::lookup(module);
   if (!entry || failed(target))
     return makeError("the module has not been through Tosaic's pipeline");
+  if (llvm::Error error = checkTriple(target->getTriple()))
+    return error;
 
   EntryInfo info = readEntryInfo(module, entry);
   WeightSet weights = extractWeights(module);

@@ -201,10 +201,28 @@ ObjectBuilder::build(bool branchTargets) {
                       llvm::CodeGenFileType::ObjectFile);
 }
 
+/// Returns what a C compiler needs, beside `-shared`, to link the library that
+/// will be called `filename`.
+static SmallVector<std::string> getLinkerFlags(const llvm::Triple &triple,
+                                               StringRef filename, bool bti) {
+  // These loaders go by the name inside a library, which would otherwise be
+  // missing or that of a temporary file.
+  if (triple.isAndroid())
+    return {"-Xlinker", ("-soname=" + filename).str()};
+  if (triple.isOSBinFormatMachO())
+    return {"-install_name", ("@rpath/" + filename).str()};
+  // A library is marked for BTI only if all of its objects are. The start
+  // files need not be, and our code has no use for them.
+  if (bti)
+    return {"-nostartfiles"};
+  return {};
+}
+
 /// Links `object` into a shared library with a C compiler, and returns that.
 static llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>>
 linkShared(const llvm::MemoryBuffer &object, const llvm::Triple &triple,
-           std::string linker) {
+           StringRef filename, const StandaloneOptions &options) {
+  std::string linker = options.linker;
   if (linker.empty()) {
     if (!triple.isOSLinux() || triple.isAndroid())
       return makeError("a shared library for {0} needs a linker to be named",
@@ -229,8 +247,11 @@ linkShared(const llvm::MemoryBuffer &object, const llvm::Triple &triple,
   if (llvm::Error error =
           writeFile(input, [&](raw_ostream &os) { os << object.getBuffer(); }))
     return error;
-  if (llvm::sys::ExecuteAndWait(
-          *program, {*program, "-shared", input, "-o", output}) != 0)
+  SmallVector<std::string> flags =
+      getLinkerFlags(triple, filename, options.branchTargets);
+  SmallVector<StringRef> command = {*program, "-shared", input, "-o", output};
+  llvm::append_range(command, flags);
+  if (llvm::sys::ExecuteAndWait(*program, command) != 0)
     return makeError("the linker '{0}' failed", linker);
   return readFile(output);
 }
@@ -258,24 +279,41 @@ writeTogether(ArrayRef<std::pair<std::string, StringRef>> files) {
   return llvm::Error::success();
 }
 
+/// Returns the path that the code and the header share, less their extensions.
+static llvm::Expected<StringRef> getStem(StringRef path, bool shared) {
+  StringRef stem = path;
+  if (!stem.consume_back(shared ? ".so" : ".o"))
+    stem.consume_back(".h");
+  if (path.ends_with(shared ? ".o" : ".so"))
+    return makeError(
+        "the output is '{0}', but a shared library is {1}asked for", path,
+        shared ? "" : "not ");
+  // LLVM takes the last part of "folder/" to be ".".
+  if (llvm::is_contained({"", ".", "..", "/"}, llvm::sys::path::filename(stem)))
+    return makeError("the output is '{0}', must be like folder/name", path);
+  return stem;
+}
+
 llvm::Error tosaic::writeStandalone(ArrayRef<ModuleOp> variants,
                                     const Signature &signature, StringRef path,
                                     const StandaloneOptions &options) {
-  StringRef extension = options.shared ? ".so" : ".o";
-  StringRef stem = path;
-  stem.consume_back(extension);
-  // LLVM takes the last part of "folder/" to be ".".
-  StringRef filename = llvm::sys::path::filename(stem);
-  if (llvm::is_contained({"", ".", "..", "/"}, filename))
-    return makeError("the output is '{0}', must be like folder/name", path);
-  std::string name = getModelIdentifier(filename);
+  if (!options.shared && !options.linker.empty())
+    return makeError(
+        "the linker is '{0}', but a shared library is not asked for",
+        options.linker);
+  StringRef stem;
+  if (llvm::Error error = getStem(path, options.shared).moveInto(stem))
+    return error;
+  std::string codePath = (stem + (options.shared ? ".so" : ".o")).str();
+  std::string name = getModelIdentifier(llvm::sys::path::filename(stem));
   ObjectBuilder builder(name);
   for (ModuleOp variant : variants)
     if (llvm::Error error = builder.addVariant(variant, variants.size() > 1))
       return error;
   auto code = builder.build(options.branchTargets);
   if (code && options.shared)
-    code = linkShared(**code, builder.getTriple(), options.linker);
+    code = linkShared(**code, builder.getTriple(),
+                      llvm::sys::path::filename(codePath), options);
   if (!code)
     return code.takeError();
 
@@ -287,6 +325,6 @@ llvm::Error tosaic::writeStandalone(ArrayRef<ModuleOp> variants,
     if (std::error_code error = fs::create_directories(
             folder, /*IgnoreExisting=*/true, fs::all_all))
       return makeError("{0}: {1}", folder, error.message());
-  return writeTogether({{(stem + extension).str(), (*code)->getBuffer()},
-                        {(stem + ".h").str(), header}});
+  return writeTogether(
+      {{codePath, (*code)->getBuffer()}, {(stem + ".h").str(), header}});
 }

@@ -23,7 +23,7 @@ struct StandaloneOptions {
 };
 
 /// Writes `<path>.o` or `<path>.so`, and `<path>.h`, whose symbols start with
-/// the last part of `path`. That may have the `.o` or `.so` already. After an
+/// the last part of `path`. That may have either extension already. After an
 /// error, older files are as they were.
 ///
 /// `variants` are one graph, lowered to the LLVM dialect for one CPU each. If
