@@ -11,11 +11,19 @@ function(tosaic_compile_model name model)
   cmake_path(ABSOLUTE_PATH model BASE_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
   list(TRANSFORM ARG_CPUS PREPEND --cpu=)
 
-  if(NOT ARG_OPTIONS MATCHES "--triple")
-    if(CMAKE_C_COMPILER_TARGET)
-      set(triple ${CMAKE_C_COMPILER_TARGET})
+  if(CMAKE_C_COMPILER_LOADED)
+    set(language C)
+  elseif(CMAKE_CXX_COMPILER_LOADED)
+    set(language CXX)
+  else()
+    message(FATAL_ERROR "tosaic_compile_model: the project must enable C or CXX")
+  endif()
+
+  if(NOT ARG_OPTIONS MATCHES "(^|;)--?(triple|target)")
+    if(CMAKE_${language}_COMPILER_TARGET)
+      set(triple ${CMAKE_${language}_COMPILER_TARGET})
     else()
-      execute_process(COMMAND "${CMAKE_C_COMPILER}" -dumpmachine
+      execute_process(COMMAND "${CMAKE_${language}_COMPILER}" -dumpmachine
         OUTPUT_VARIABLE triple OUTPUT_STRIP_TRAILING_WHITESPACE
         COMMAND_ERROR_IS_FATAL ANY)
     endif()
@@ -28,6 +36,6 @@ function(tosaic_compile_model name model)
     DEPENDS "${model}" Tosaic::tosaic-compile
     VERBATIM)
   add_library(${name} STATIC "${folder}/${name}.o")
-  set_target_properties(${name} PROPERTIES LINKER_LANGUAGE C)
+  set_target_properties(${name} PROPERTIES LINKER_LANGUAGE ${language})
   target_include_directories(${name} INTERFACE "${folder}")
 endfunction()
