@@ -13,6 +13,8 @@ from pathlib import Path
 
 DEFAULT_BYTES = 2**30
 SUFFIX = ".tosaic"
+# Entries and their drafts start with a SHA-256. Other files are not ours to remove.
+OUR_FILES = "[0-9a-f]" * 64 + f"*{SUFFIX}"
 CHECKSUM_BYTES = 4
 
 
@@ -65,18 +67,19 @@ class Cache:
     def put(self, key: str, data: bytes) -> None:
         if len(data) + CHECKSUM_BYTES > self._capacity:
             return
+        path = self._path(key)
         with contextlib.suppress(OSError):
             # A draft that is left behind ages out like any other entry.
-            descriptor, draft = tempfile.mkstemp(SUFFIX, dir=self._folder)
+            descriptor, draft = tempfile.mkstemp(SUFFIX, path.stem, self._folder)
             with open(descriptor, "wb") as file:
                 file.writelines([checksum(key, data), data])
-            os.replace(draft, self._path(key))
+            os.replace(draft, path)
         self._prune()
 
     def _prune(self) -> None:
         """Removes the entries used longest ago, until the rest fit."""
         entries = []
-        for path in self._folder.glob(f"*{SUFFIX}"):
+        for path in self._folder.glob(OUR_FILES):
             with contextlib.suppress(OSError):
                 status = path.stat()
                 entries.append((status.st_mtime_ns, status.st_size, path))

@@ -86,3 +86,12 @@ def test_a_size_that_is_no_number_is_named(monkeypatch):
 def test_cache_can_be_turned_off(cache_dir):
     tosaic.compile(adder(2), cache=False)
     assert not cache_dir.exists()
+
+
+def test_other_files_in_the_folder_stay(cache_dir, monkeypatch):
+    cache_dir.mkdir(mode=0o700)
+    other = cache_dir / "model.tosaic"
+    other.write_bytes(bytes(2**20))
+    monkeypatch.setenv("TOSAIC_CACHE_BYTES", str(2**19))
+    tosaic.compile(adder(2))
+    assert other.exists()
