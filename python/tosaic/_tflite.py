@@ -35,9 +35,12 @@ def convert(data: bytes, name: str) -> bytes:
     converter = importlib.import_module(CONVERTER)
     result = io.BytesIO()
     with tempfile.TemporaryDirectory() as folder:
-        # The converter takes only a path, which then shows in errors.
-        path = Path(folder, Path(name).name)
-        path.write_bytes(data)
+        # The converter takes only a path, which then shows in errors. So it gets
+        # the user's file, unless that has changed or gone.
+        path = Path(name)
+        if not path.is_file() or path.read_bytes() != data:
+            path = Path(folder, path.name)
+            path.write_bytes(data)
         try:
             converter.tflite_flatbuffer_to_tosa_mlir(
                 str(path),

@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pytest
 import tosaic
@@ -43,3 +45,10 @@ def test_a_cut_file_is_an_error(tmp_path):
     path.write_bytes(path.read_bytes()[:40])
     with pytest.raises(tosaic.Error, match="cut.tflite"):
         tosaic.compile(path)
+
+
+def test_errors_name_the_users_file(tmp_path):
+    path = tmp_path / "model.tflite"
+    tflite.write(layers.build_trivial(), path)
+    with pytest.raises(tosaic.Error, match=re.escape(str(path))):
+        tosaic.compile(path, profiles=["PRO-INT"])
