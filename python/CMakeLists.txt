@@ -7,6 +7,7 @@ find_package(pybind11 2.12...<4 REQUIRED CONFIG)
 Python_add_library(TosaicPython MODULE WITH_SOABI
   native/Builder.cpp
   native/Executable.cpp
+  native/GIL.cpp
   native/Module.cpp)
 tosaic_configure_target(TosaicPython)
 target_link_libraries(TosaicPython PRIVATE TosaicPipeline pybind11::headers)

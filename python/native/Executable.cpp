@@ -5,6 +5,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "GIL.h"
 #include "Native.h"
 
 #include "tosaic/Emit/ProgramFile.h"
@@ -31,7 +32,7 @@ static Model loadModel(const py::bytes &program, unsigned threads,
   for (const auto &[symbol, address] : custom)
     options.customFunctions[symbol] = reinterpret_cast<void *>(address);
   std::string_view bytes = program;
-  py::gil_scoped_release release;
+  InsideLLVM released;
   return unwrap(
       Model::load(unwrap(deserializeProgram(bytes)), threads, options));
 }
@@ -40,6 +41,8 @@ namespace {
 /// Runs Python's signal handlers now and then, from code that lacks the GIL.
 class SignalPoller {
 public:
+  explicit SignalPoller(WithoutGIL &released) : released(released) {}
+
   /// Returns whether a handler raised an exception, which is then pending.
   bool operator()() {
     // This is asked on every iteration of a loop, and the coarse clock is the
@@ -53,12 +56,12 @@ public:
     if (now - *last < interval)
       return false;
     last = now;
-    py::gil_scoped_acquire acquire;
-    return PyErr_CheckSignals() != 0;
+    return released.checkSignals();
   }
 
 private:
   static constexpr std::chrono::milliseconds interval{100};
+  WithoutGIL &released;
   std::optional<std::chrono::nanoseconds> last;
 };
 
@@ -121,8 +124,8 @@ py::object Executable::run(const py::tuple &values) {
     return const_cast<void *>(array.data());
   });
   llvm::Error error = [&] {
-    py::gil_scoped_release release;
-    return model.runInPlace(buffers, SignalPoller());
+    WithoutGIL released;
+    return model.runInPlace(buffers, SignalPoller(released));
   }();
   // Ctrl-C ends an emulator too, and is then the cause of its failure.
   if (error && (PyErr_Occurred() || PyErr_CheckSignals() != 0)) {
@@ -146,7 +149,7 @@ static py::list describeAll(ArrayRef<TensorSpec> specs) {
 static py::list takeProfile(Executable &self) {
   SmallVector<KernelTime> times;
   {
-    py::gil_scoped_release release;
+    WithoutGIL released;
     times = self.model.takeProfile();
   }
   py::list list;
@@ -177,6 +180,6 @@ void python::bindExecutable(py::module_ &module) {
            })
       .def(
           "reset", [](Executable &self) { self.model.reset(); },
-          py::call_guard<py::gil_scoped_release>())
+          py::call_guard<WithoutGIL>())
       .def("take_profile", takeProfile);
 }

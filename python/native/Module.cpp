@@ -9,6 +9,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "GIL.h"
 #include "Native.h"
 
 #include "tosaic/Conversion/Custom.h"
@@ -26,6 +27,8 @@
 #include "mlir/Pass/PassManager.h"
 #include "mlir/Pass/PassRegistry.h"
 #include "mlir/Transforms/Passes.h"
+#include "llvm/ADT/ScopeExit.h"
+#include "llvm/Support/Signals.h"
 
 using namespace mlir;
 using namespace mlir::tosaic;
@@ -200,7 +203,7 @@ void Source::addQuantizations() {
 
 /// Returns what `write` prints, which it does without the GIL.
 static std::string capture(function_ref<void(raw_ostream &)> write) {
-  py::gil_scoped_release release;
+  InsideLLVM released;
   std::string text;
   llvm::raw_string_ostream os(text);
   write(os);
@@ -233,7 +236,15 @@ static void save(py::handle importable, const std::vector<py::object> &objects,
                  const std::string &linker) {
   Source source(importable, objects.at(0));
   auto variants = llvm::map_to_vector<1>(objects, readOptions);
-  py::gil_scoped_release release;
+  // To remove half-written files, LLVM takes over the process's signals. The
+  // last thread to finish gives them back. The GIL guards the count.
+  static unsigned writers = 0;
+  ++writers;
+  llvm::scope_exit restoreSignals([] {
+    if (--writers == 0)
+      llvm::sys::unregisterHandlers();
+  });
+  InsideLLVM released;
   check(compileToFiles(source.import(), variants, path, {bti, shared, linker}));
 }
 
@@ -241,6 +252,18 @@ static std::string describeTarget(py::handle object) {
   Target target = unwrap(checkOptions(readOptions(object)));
   return llvm::formatv("{0} {1} {2}", target.getTriple().str(), target.getCPU(),
                        target.getFeatureString());
+}
+
+/// Removes the `builtin.module(...)` that mlir-opt wants around a pipeline,
+/// which would otherwise select only the modules inside the module.
+static StringRef dropAnchor(StringRef pipeline) {
+  StringRef inner = pipeline.trim();
+  if (inner.consume_front(ModuleOp::getOperationName()) ||
+      inner.consume_front(PassManager::getAnyOpAnchorName()))
+    if (inner = inner.ltrim();
+        inner.consume_front("(") && inner.consume_back(")"))
+      return inner;
+  return pipeline;
 }
 
 static py::str runPasses(const std::string &ir, const std::string &pipeline) {
@@ -255,12 +278,13 @@ static py::str runPasses(const std::string &ir, const std::string &pipeline) {
                                         PassManager::Nesting::Implicit);
     std::string message;
     llvm::raw_string_ostream errors(message);
-    if (failed(parsePassPipeline(pipeline, pm, errors)))
+    if (failed(parsePassPipeline(dropAnchor(pipeline), pm, errors)))
       check(makeError("{0}", StringRef(message).trim()));
-    check(checkNesting(ir));
+    StringRef text = dropByteOrderMark(ir);
+    check(checkNesting(text));
     OwningOpRef<ModuleOp> module;
     check(captureErrors(*context, [&] {
-      module = parseSourceString<ModuleOp>(ir, context.get(), "<text>");
+      module = parseSourceString<ModuleOp>(text, context.get(), "<text>");
       return module ? pm.run(*module) : failure();
     }));
     module->print(os);
@@ -290,6 +314,7 @@ static int runTool(std::vector<std::string> arguments) {
 
 PYBIND11_MODULE(_native, module) {
   py::register_local_exception_translator(translateException);
+  InsideLLVM::registerAtExit();
   module.attr("VERSION") = TOSAIC_VERSION;
   module.def("compile", compileProgram);
   module.def("emit", emit);

@@ -33,6 +33,7 @@ __all__ = [
 def run_passes(ir: str, pipeline: str) -> str:
     """Runs a pass pipeline on MLIR text, and returns the result.
 
-    `pipeline` is written as for `mlir-opt`, such as `"tosaic-simplify,cse"`.
+    `pipeline` is written as for `mlir-opt`, such as `"tosaic-simplify,cse"`,
+    with or without `builtin.module(...)` around it.
     """
     return _native.run_passes(ir, pipeline)

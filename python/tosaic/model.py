@@ -5,6 +5,7 @@ import dataclasses
 import os
 import threading
 import time
+from _ctypes import CFuncPtr
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal, get_args
 
@@ -68,7 +69,7 @@ def find_addresses(custom: CustomFunctions) -> dict[str, int]:
     for key, function in custom.items():
         if not isinstance(key, tuple) or len(key) != 2:
             raise TypeError(f"a key of custom is {key!r}, must be (domain, name)")
-        if not isinstance(function, ctypes._CFuncPtr):
+        if not isinstance(function, CFuncPtr):
             raise TypeError(f"custom[{key}] is {function!r}, must be a ctypes function")
         address = ctypes.cast(function, ctypes.c_void_p).value
         addresses[_native.custom_symbol(*key)] = address or 0
@@ -185,8 +186,12 @@ class Model:
         Inputs are NumPy or DLPack arrays of exactly the model's types and shapes.
         Contiguous ones are not copied.
         """
-        if self._executable is not None and not kwargs:
-            return self._executable.run(args)
+        if not kwargs:
+            if self._executable is not None:
+                return self._executable.run(args)
+            args = tuple(map(_native.as_array, args))
+            if known := self._specialized.get(tuple([a.shape for a in args])):
+                return known._require_executable().run(args)
         model, values = self._bind([*enumerate(args), *kwargs.items()])
         return model(*values)
 

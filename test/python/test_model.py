@@ -148,6 +148,11 @@ def test_open_dimensions_are_specialised():
     model = tosaic.compile(OPEN)
     assert_array_equal(model(-A), A)
     assert_array_equal(model(x=-A[:1]), A[:1])
+    # Both shapes are known by now.
+    assert_array_equal(model(-B), B)
+    assert_array_equal(model(-B[:1]), B[:1])
+    with pytest.raises(TypeError, match="is int8 of shape"):
+        model(A.astype(np.int8))
     assert model.specialize({"x": (2, 3)}) is model.specialize({0: (2, 3)})
     with pytest.raises(tosaic.OpenShapeError):
         _ = model.inputs
@@ -285,3 +290,10 @@ def test_run_passes():
     assert "linalg.generic" in tosaic.run_passes(str(binary()), "tosaic-to-linalg,cse")
     with pytest.raises(tosaic.Error, match="no-such-pass"):
         tosaic.run_passes(str(binary()), "no-such-pass")
+
+
+@pytest.mark.parametrize(
+    "pipeline", ["builtin.module(tosaic-to-linalg)", " any (\ntosaic-to-linalg )\n"]
+)
+def test_run_passes_takes_what_mlir_opt_does(pipeline):
+    assert "linalg.generic" in tosaic.run_passes("\ufeff" + str(binary()), pipeline)

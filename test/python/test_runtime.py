@@ -4,6 +4,8 @@ import multiprocessing
 import re
 import signal
 import struct
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -86,6 +88,54 @@ def test_ctrl_c_stops_an_endless_loop(method, options):
     finally:
         signal.signal(signal.SIGVTALRM, previous)
     assert model(np.int32([8])) == 8
+
+
+DAEMON = """
+import sys, threading, time
+import numpy as np
+sys.path.insert(0, sys.argv[1])
+import tosaic
+
+text = sys.stdin.read()
+model = tosaic.compile(text)
+
+def serve():
+    while True:
+        {statement}
+
+class Slow:
+    def __del__(self, sleep=time.sleep):
+        sleep({seconds})
+
+sys.slow = Slow()
+threading.Thread(target=serve, daemon=True).start()
+time.sleep(0.05)
+"""
+
+
+@pytest.mark.parametrize(
+    ("statement", "seconds"),
+    [
+        # A slow exit has the thread ask for the GIL, after a run or during one.
+        ("model(np.int32([8]))", 0.3),
+        ("model(np.int32([7]))", 0.3),
+        ("tosaic.compile(text, cache=False)", 0),
+    ],
+)
+def test_python_can_exit_while_a_daemon_thread_is_busy(statement, seconds):
+    script = DAEMON.format(statement=statement, seconds=seconds)
+    command = [sys.executable, "-c", script, Path(tosaic.__file__).parents[1]]
+    subprocess.run(command, input=str(count_to_limit()), text=True, check=True)
+
+
+def test_saving_leaves_signals_to_python(tmp_path):
+    previous = signal.signal(signal.SIGUSR1, signal.default_int_handler)
+    try:
+        tosaic.save(absolute(4), tmp_path / "model")
+        with pytest.raises(KeyboardInterrupt):
+            signal.raise_signal(signal.SIGUSR1)
+    finally:
+        signal.signal(signal.SIGUSR1, previous)
 
 
 def test_a_loop_runs_under_emulation():
