@@ -29,6 +29,8 @@ using cpu::DotForm;
 
 /// Whether the weights of `c` are bytes still, less their zero point.
 static bool weightsFitBytes(const Contraction &c) {
+  if (getElementBytes(c.weights.getType()) > 1)
+    return false;
   if (c.weightZp == 0)
     return true;
   ElementsAttr attr = c.getConstantWeights();
@@ -133,6 +135,20 @@ static Type getInputEncoding(const Contraction &c, DotForm form,
   return needed == stored ? nullptr : needed;
 }
 
+/// Returns the type in which a kernel of `shape` reads its weights.
+static Type getWeightEncoding(const Contraction &c,
+                              const ContractionShape &shape, bool fitsBytes) {
+  Builder b(c.sumType.getContext());
+  if (shape.form == DotForm::Float)
+    return b.getF32Type();
+  if (cpu::getGroupSize(shape.form) > 2)
+    return b.getI8Type();
+  // A weight that few pixels use takes longer to fetch than to widen.
+  constexpr int64_t fewPixels = 4;
+  return fitsBytes && shape.rows * shape.columns <= fewPixels ? b.getI8Type()
+                                                              : b.getI16Type();
+}
+
 namespace {
 /// Rewrites the contractions of one graph.
 struct Selector {
@@ -165,12 +181,11 @@ Value Selector::select(ImplicitLocOpBuilder &b, Contraction c) {
 
   Packing packing(c, runLoops);
   packing.groupSize = groupSize;
-  packing.elementType = form == DotForm::Float ? Type(b.getF32Type())
-                        : groupSize <= 2       ? b.getI16Type()
-                                               : b.getI8Type();
+  ContractionShape shape =
+      getShape(c, form, accumulator, packing.getNumSteps());
+  packing.elementType = getWeightEncoding(c, shape, fitsBytes);
   packing.zeroPoint = fitsBytes || groupSize <= 2 ? c.weightZp : 0;
-  RegisterTile tile = chooseRegisterTile(
-      model, getShape(c, form, accumulator, packing.getNumSteps()));
+  RegisterTile tile = chooseRegisterTile(model, shape);
   packing.channelTile = tile.channels;
   packing.paddedChannels =
       padChannels(tile.channels, model.getLanes(form, accumulator));

@@ -38,6 +38,17 @@ splitLanes(int64_t total, int64_t widest, int64_t narrowest) {
   return pieces;
 }
 
+/// Returns the largest divisor of `count` up to `wanted`, unless that is far
+/// below it and another is not far above.
+static int64_t findNearDivisor(int64_t count, int64_t wanted) {
+  int64_t below = wanted, above = wanted;
+  while (count % below != 0)
+    --below;
+  while (count % above != 0)
+    ++above;
+  return 2 * below < wanted && above <= 2 * wanted ? above : below;
+}
+
 static int64_t getSize(ArrayRef<int64_t> sizes, int loop) {
   return loop < 0 ? 1 : sizes[loop];
 }
@@ -290,9 +301,7 @@ ContractKernel::Pass ContractKernel::choosePass(ArrayRef<int64_t> counts) {
     int64_t steps = budget / std::max<int64_t>(stepBytes * tileSizes[loop], 1);
     if (steps >= counts[loop])
       continue;
-    while (steps > 1 && counts[loop] % steps != 0)
-      --steps;
-    return {loop, std::max<int64_t>(steps, 1)};
+    return {loop, findNearDivisor(counts[loop], std::max<int64_t>(steps, 1))};
   }
   return {0, counts[0]};
 }
