@@ -6,6 +6,7 @@ add_tosaic_library(TosaicCodegen
   CPUModel.cpp
   Generics.cpp
   Pipelines.cpp
+  Preconditions.cpp
   Target.cpp
   Tiling.cpp
   VectorBuilder.cpp

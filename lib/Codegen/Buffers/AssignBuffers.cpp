@@ -7,6 +7,7 @@
 
 #include "Access.h"
 #include "Buffers/Bufferizer.h"
+#include "Preconditions.h"
 #include "tosaic/CPU/CPUOps.h"
 #include "tosaic/Codegen/Passes.h"
 
@@ -47,6 +48,8 @@ struct AssignBuffersPass
   using Base::Base;
 
   void runOnOperation() override {
+    if (failed(checkOnTensors(getOperation(), getArgument())))
+      return signalPassFailure();
     ModuleOp module = getOperation();
     ModuleMemory memory(module);
 

@@ -6,6 +6,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Access.h"
+#include "Preconditions.h"
 #include "tosaic/CPU/CPUOps.h"
 #include "tosaic/Codegen/Passes.h"
 
@@ -239,6 +240,8 @@ struct OutlineKernelsPass
   using Base::Base;
 
   void runOnOperation() override {
+    if (failed(checkOnBuffers(getOperation(), getArgument())))
+      return signalPassFailure();
     SmallVector<Operation *> structured;
     getOperation().walk([&](Operation *op) {
       if (isStructured(op))
