@@ -7,6 +7,7 @@
 
 #include "tosaic/Codegen/Passes.h"
 #include "tosaic/Conversion/MathExpansion.h"
+#include "tosaic/Conversion/Scalar.h"
 #include "LLVM/Instructions.h"
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
@@ -80,22 +81,31 @@ static Value lookUpWithTbl(VectorBuilder &b, Value table, Value indices) {
   return result;
 }
 
-/// vpshufb gives zero for an index whose top bit is set, as the saturating
-/// addition makes it outside each sixteenth of the table.
+/// vpshufb picks from 16 bytes, and gives zero for a negative index. So each
+/// half of the table is the XOR of the differences between its parts, up to the
+/// one at which subtracting 16 makes the index negative.
 static Value lookUpWithPshufb(VectorBuilder &b, Value table, Value indices) {
-  Type type = indices.getType();
-  Value result = b.constant(type, 0);
-  for (int64_t start = 0; start < 256; start += 16) {
-    Value part =
-        b.shuffle(table, 32, [&](int64_t lane) { return start + lane % 16; });
-    Value local = b.make<arith::XOrIOp>(
-        indices, b.constant(type, static_cast<int8_t>(start)));
-    local = LLVM::UAddSat::create(b, local, b.constant(type, 0x70));
-    result = b.make<arith::OrIOp>(
-        result, callIntrinsic(b, "llvm.x86.avx2.pshuf.b", local.getType(),
-                              {part, local}));
+  auto getPart = [&](int64_t start) {
+    return Scalar(b, b.shuffle(table, 32, [&](int64_t lane) {
+      return start + lane % 16;
+    }));
+  };
+  Scalar index(b, indices);
+  std::array<Scalar, 2> halves = {index.like(0), index.like(0)};
+  Scalar local = index & 127;
+  for (int64_t step = 0; step < 128; step += 16) {
+    for (auto [i, half] : llvm::enumerate(halves)) {
+      int64_t start = 128 * static_cast<int64_t>(i) + step;
+      Scalar difference =
+          step == 0 ? getPart(start) : getPart(start) ^ getPart(start - 16);
+      half = half ^
+             Scalar(b, callIntrinsic(b, "llvm.x86.avx2.pshuf.b",
+                                     indices.getType(), {difference, local}));
+    }
+    // LLVM would fold plain subtractions into eight constants.
+    local = Scalar(b, LLVM::SSubSat::create(b, local, local.like(16)));
   }
-  return result;
+  return select(index < 0, halves[1], halves[0]);
 }
 
 static Value lookUpWithVpermi2b(VectorBuilder &b, Value table, Value indices) {
