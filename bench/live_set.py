@@ -1,65 +1,37 @@
-"""The most memory that a model's own tensors need at once, with nothing fused.
+"""The most memory that the tensors of a TOSA graph need at once, with none fused.
 
-Operators run in the file's order. Constants, inputs and outputs do not count, since
-they are not in Tosaic's arena either.
+Constants, inputs and outputs do not count, since they are not in the arena either.
 """
 
 import math
-from collections.abc import Mapping, Sequence
-from typing import TypeVar
+import re
+import subprocess
 
-import onnx
-
-from . import tflite
-from .workloads import Workload
-
-Key = TypeVar("Key")
-Operator = tuple[Sequence[Key], Sequence[Key]]
-"""The tensors that an operator reads, and those that it writes."""
+from .workloads import BUILD, Workload
 
 
-def find_peak(
-    operators: Sequence[Operator[Key]], inputs: set[Key], sizes: Mapping[Key, int]
-) -> int:
-    """Returns the most bytes alive at once, of the tensors that have `sizes`."""
-    last_reads = {key: i for i, (reads, _) in enumerate(operators) for key in reads}
-    varying, alive, peak = set(inputs), set[Key](), 0
-    for i, (reads, writes) in enumerate(operators):
-        if varying.intersection(reads):
-            varying.update(writes)
-            alive.update(writes)
-        peak = max(peak, sum(sizes.get(key, 0) for key in alive))
-        alive = {key for key in alive if last_reads.get(key, i) > i}
-    return peak
-
-
-def measure_tflite(workload: Workload) -> int:
-    graph = tflite.read(workload.tflite()).subgraphs[0]
-    sizes = {
-        index: math.prod(map(int, tensor.shape)) * tflite.DTYPES[tensor.type].itemsize
-        for op in graph.operators
-        for index in op.outputs
-        for tensor in [graph.tensors[index]]
-        if index not in graph.outputs
-    }
-    operators = [(op.inputs, op.outputs) for op in graph.operators]
-    return find_peak(operators, set(graph.inputs), sizes)
-
-
-def measure_onnx(workload: Workload) -> int:
-    model = onnx.load(workload.onnx())
-    graph = onnx.shape_inference.infer_shapes(model, data_prop=True).graph
-    # Between a dequantisation and a quantisation, floats stand for bytes.
-    widest = 1 if workload.is_quantized() else 8
-    sizes = {
-        info.name: math.prod(dim.dim_value for dim in tensor.shape.dim)
-        * min(onnx.helper.tensor_dtype_to_np_dtype(tensor.elem_type).itemsize, widest)
-        for info in graph.value_info
-        for tensor in [info.type.tensor_type]
-    }
-    operators = [(list(node.input), list(node.output)) for node in graph.node]
-    return find_peak(operators, {info.name for info in graph.input}, sizes)
+def count_bytes(tensor: str) -> int:
+    """Returns the size of a type such as `1x8xf32`."""
+    *shape, element = tensor.split("x")
+    bits = int(re.findall(r"\d+", element)[0])
+    return math.prod(map(int, shape)) * math.ceil(bits / 8)
 
 
 def measure_live_set(workload: Workload) -> int:
-    return measure_onnx(workload) if workload.make_onnx else measure_tflite(workload)
+    command = [BUILD / "bin/tosa-run", workload.source(), "--emit=tosaic"]
+    graph = subprocess.check_output(command, text=True)
+    outputs = re.findall(r"%\d+", graph[graph.rindex(" return ") :])
+
+    # Going backwards, a tensor is alive from its last use to its operator.
+    operators = re.findall(r"(%\d+) = tosaic\.(?!const)(.*)-> tensor<(\w+)>", graph)
+    sizes = {
+        name: count_bytes(tensor)
+        for name, _, tensor in operators
+        if name not in outputs
+    }
+    alive, peak = set[str](), 0
+    for name, operands, _ in reversed(operators):
+        alive.update(re.findall(r"%\d+", operands))
+        peak = max(peak, sum(sizes.get(tensor, 0) for tensor in alive))
+        alive.discard(name)
+    return peak

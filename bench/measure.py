@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from .live_set import measure_live_set
-from .peers import PEERS, Loader
+from .peers import PEERS, Loader, load_reference
 from .runners import PeerRunner, Runner, TosaicRunner
 from .tflite import Array
 from .workloads import CACHE, TRIVIAL, UnavailableError, Workload
@@ -44,7 +44,7 @@ class Timing:
     peak_bytes: int
     setting: str
     disagreement: float
-    """The distance from the first peer's outputs; over 1 is too far."""
+    """The distance from the reference outputs; over 1 is too far."""
 
 
 @dataclass
@@ -127,7 +127,6 @@ def start_fastest(
 def measure(workload: Workload, threads: int, settings: Settings) -> Result:
     arithmetic = "int8" if workload.is_quantized() else "f32"
     result = Result(workload.name, workload.group, threads, arithmetic)
-    result.live_bytes = measure_live_set(workload)
     runners: dict[str, tuple[str, Runner]] = {}
     for peer in settings.peers:
         try:
@@ -138,6 +137,7 @@ def measure(workload: Workload, threads: int, settings: Settings) -> Result:
         tosaic = TosaicRunner(workload, threads, settings.tosaic_flags)
         runners[TOSAIC] = "", tosaic
         result.arena_bytes, result.kernels = tosaic.arena_bytes, tosaic.kernels
+        result.live_bytes = measure_live_set(workload)
     except UnavailableError as error:
         result.failures[TOSAIC] = str(error)
 
@@ -147,14 +147,14 @@ def measure(workload: Workload, threads: int, settings: Settings) -> Result:
             time.sleep(PAUSE_SECONDS if threads > 1 else 0)
             rounds[name].append(runner.time(settings.seconds))
 
+    expected = PeerRunner(load_reference, workload, 1).outputs
     for name, (setting, runner) in runners.items():
-        _, first = next(iter(runners.values()))
         call = measure_call(PEERS[name][setting]) if name in PEERS else 0
         result.timings[name] = Timing(
             statistics.median(rounds[name]) - call,
             runner.compile_ms,
             runner.peak_bytes,
             setting,
-            measure_disagreement(runner.outputs, first.outputs),
+            measure_disagreement(runner.outputs, expected),
         )
     return result

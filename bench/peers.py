@@ -88,7 +88,7 @@ def litert(workload: Workload, threads: int) -> Callable[[], Loaded]:
 
 
 def onnxruntime(
-    activations: type[np.integer], workload: Workload, threads: int
+    activations: type[np.integer], workload: Workload, threads: int, exact: bool = False
 ) -> Callable[[], Loaded]:
     import onnxruntime as ort
 
@@ -99,6 +99,9 @@ def onnxruntime(
     options.add_session_config_entry(
         "session.qdqisint8allowed", str(int(activations is np.int8))
     )
+
+    # Without VNNI, its fastest int8 kernels saturate sums of two products.
+    options.add_session_config_entry("session.x64quantprecision", str(int(exact)))
 
     def load() -> Loaded:
         session = ort.InferenceSession(path, options, ["CPUExecutionProvider"])
@@ -112,6 +115,13 @@ def onnxruntime(
         )
 
     return load
+
+
+def load_reference(workload: Workload, threads: int) -> Callable[[], Loaded]:
+    """Loads the model's own runtime, whose outputs the others are compared with."""
+    if workload.make_tflite:
+        return litert(workload, threads)
+    return onnxruntime(np.uint8, workload, threads, exact=True)
 
 
 def iree(

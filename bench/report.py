@@ -107,7 +107,7 @@ def format_notes(results: list[Result]) -> str:
     for r in results:
         causes = [f"{name} cannot run ({why})" for name, why in r.failures.items()]
         causes += [
-            f"{name} disagrees with the first peer"
+            f"{name} disagrees with the reference"
             for name, timing in r.timings.items()
             if timing.disagreement > 1
         ]
