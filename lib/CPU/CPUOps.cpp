@@ -73,6 +73,10 @@ LogicalResult ContractOp::verify() {
   return success();
 }
 
+int64_t ContractOp::getSpread() {
+  return getWeights().getType().getShape().back() / getGroupSize(getForm());
+}
+
 int64_t ContractOp::getNumContiguousInputDims() {
   AffineMap map = getInputMap();
   auto contiguousLoops =

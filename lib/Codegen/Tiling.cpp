@@ -40,6 +40,19 @@ int64_t tosaic::padChannels(int64_t channels, int64_t lanes) {
                                   : llvm::alignTo(channels, lanes));
 }
 
+int64_t tosaic::chooseSpread(const CPUModel &model,
+                             const ContractionShape &shape) {
+  if (shape.isDepthwise || shape.form == model.matrixForm)
+    return 1;
+  int64_t lanes = model.getLanes(shape.form, shape.accumulator);
+  int64_t spread = lanes / std::min(padChannels(shape.channels, lanes), lanes);
+  int64_t group = spread * cpu::getGroupSize(shape.form);
+  // The zero weights of a partial group would turn an infinity into a NaN.
+  if (isa<FloatType>(shape.accumulator) && shape.run % group != 0)
+    return 1;
+  return shape.run >= 2 * group ? spread : 1;
+}
+
 double tosaic::addStreamingCost(const CPUModel &model, double work,
                                 int64_t weightBytes, int64_t passes,
                                 int64_t graphWeightBytes) {
@@ -74,7 +87,7 @@ static std::optional<double> getTileCost(const CPUModel &model,
                                          const ContractionShape &shape,
                                          const RegisterTile &tile) {
   int64_t lanes = model.getLanes(shape.form, shape.accumulator);
-  int64_t padded = padChannels(tile.channels, lanes);
+  int64_t padded = padChannels(tile.channels, lanes) * shape.spread;
   int64_t inputs = divideCeilSigned(tile.rows * tile.columns,
                                     std::max<int64_t>(lanes / padded, 1));
   int64_t weights = divideCeilSigned(padded, lanes);
@@ -97,6 +110,9 @@ static std::optional<double> getTileCost(const CPUModel &model,
     if (sums > model.numRegisters / 2 ||
         (group == 4 && model.permutesBytes() && weights > 2))
       return std::nullopt;
+    // Weights that do not stay in registers are loaded for every multiply.
+    if (group == 2 && shape.steps * weights > model.numRegisters / 2)
+      finish += steps * static_cast<double>(sums) / 4;
     // Neighbours in a row share their inputs. Each row of the window costs a
     // load however few bytes it brings, and each register a shuffle.
     int64_t loads =

@@ -31,6 +31,8 @@ struct ContractionShape {
   /// The distance between rows of the input in columns, or 0 if that is not a
   /// positive whole number.
   int64_t pitch = 0;
+  /// The lanes that share each sum; see `tosaic_cpu.contract`.
+  int64_t spread = 1;
 };
 
 /// The outputs that a kernel keeps in registers while it sums.
@@ -51,6 +53,9 @@ int64_t getPitch(const Access &input, std::array<int, 2> pixelLoops);
 /// Returns `channels` rounded up to whole dots of `lanes`, or to a power of two
 /// if several pixels can share a dot.
 int64_t padChannels(int64_t channels, int64_t lanes);
+
+/// Returns the best `spread` for `shape`.
+int64_t chooseSpread(const CPUModel &model, const ContractionShape &shape);
 
 /// Returns the cheapest tile that fits the registers, among those that have
 /// `channelTile` channels if that is given.

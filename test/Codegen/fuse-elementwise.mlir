@@ -33,6 +33,19 @@ func.func @broadcast(%x: !t, %row: tensor<1x1x4xf32>) -> !t {
   return %1 : !t
 }
 
+// But bytes are cheaper to widen twice than to store as floats.
+// CHECK-LABEL: @shared_widening
+// CHECK: linalg.generic {{.*}} ins(%arg0 :
+// CHECK: linalg.generic {{.*}} ins(%arg0 :
+func.func @shared_widening(%x: tensor<1x4x4xi8>) -> (!t, !t) {
+  %0 = tosaic.cast %x : (tensor<1x4x4xi8>) -> !t
+  %half = tosaic.const dense<0.5> : tensor<1x1x1xf32>
+  %1 = tosaic.sub %0, %half : (!t, tensor<1x1x1xf32>) -> !t
+  %2 = tosaic.exp %1 : (!t) -> !t
+  %3 = tosaic.log %1 : (!t) -> !t
+  return %2, %3 : !t, !t
+}
+
 // What follows a contraction stays where it can run on the accumulators.
 // CHECK-LABEL: @after_contraction
 // CHECK: %[[SUMS:.+]] = tosaic_cpu.contract

@@ -142,6 +142,10 @@ def CPU_ContractOp : CPU_Op<"contract", [DestinationStyleOpInterface,
     block or group that would be partial moves back to overlap the one before;
     in a group, the repeated weights are zero.
 
+    Where the channels fill at most half a register, a group may be several of
+    `form`'s. Each sum is then *spread* over as many lanes, which are added at
+    the end.
+
     With `winograd = m`, a 3x3 convolution is computed as F(mxm, 3x3) in
     `scratch`, `tiles_per_pass` tiles at a time, and the weights hold the
     (m+2)x(m+2) transformed window.
@@ -172,6 +176,9 @@ def CPU_ContractOp : CPU_Op<"contract", [DestinationStyleOpInterface,
     bool isDepthwise() {
       return getInputMap().isFunctionOfDim(getChannelLoop());
     }
+
+    /// The lanes that share each sum.
+    int64_t getSpread();
 
     /// The number of trailing dimensions of the input that must lie densely.
     int64_t getNumContiguousInputDims();

@@ -5,6 +5,8 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Access.h"
+#include "Preconditions.h"
 #include "tosaic/CPU/CPUOps.h"
 #include "tosaic/Codegen/Passes.h"
 
@@ -13,6 +15,7 @@
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/Linalg/Transforms/Transforms.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
+#include "mlir/IR/Iterators.h"
 
 namespace mlir::tosaic {
 #define GEN_PASS_DEF_FUSEELEMENTWISEPASS
@@ -71,6 +74,47 @@ static bool shouldFuse(OpOperand *input) {
          });
 }
 
+/// Whether `op` ends a few cheap steps from one tensor of narrower elements, as
+/// a dequantisation does.
+static bool isCheapWidening(linalg::GenericOp op) {
+  constexpr int kMaxSteps = 4;
+  auto type = cast<ShapedType>(op.getOutputs().front().getType());
+  auto isLarge = [&](Value input) {
+    auto inputType = dyn_cast<ShapedType>(input.getType());
+    return inputType && inputType.getNumElements() >= type.getNumElements();
+  };
+  for (int step = 0; op && step < kMaxSteps; ++step) {
+    auto sources = llvm::filter_to_vector(op.getInputs(), isLarge);
+    if (sources.size() != 1 || op.getNumResults() != 1 ||
+        op.getNumReductionLoops() != 0 ||
+        !llvm::all_of(op.getBody()->without_terminator(), [](Operation &inner) {
+          return isa<arith::ArithDialect>(inner.getDialect());
+        }))
+      return false;
+    if (getElementBytes(sources.front().getType()) < getElementBytes(type))
+      return true;
+    op = sources.front().getDefiningOp<linalg::GenericOp>();
+  }
+  return false;
+}
+
+/// Gives each user a copy of `op` to fuse, if storing its result would cost
+/// more.
+static void unshareWidening(linalg::GenericOp op) {
+  auto canFuse = [&](OpOperand &use) {
+    auto user = dyn_cast<linalg::GenericOp>(use.getOwner());
+    return user && user->getBlock() == op->getBlock() &&
+           user.isDpsInput(&use) &&
+           user.getMatchingIndexingMap(&use).isPermutation();
+  };
+  if (!op->getResult(0).hasNUsesOrMore(2) ||
+      !llvm::all_of(op->getUses(), canFuse) || !isCheapWidening(op))
+    return;
+  for (OpOperand &use :
+       llvm::make_early_inc_range(llvm::drop_begin(op->getUses())))
+    use.set(OpBuilder(op).clone(*op)->getResult(0));
+}
+
 static linalg::GenericOp simplifyOperands(RewriterBase &rewriter,
                                           linalg::GenericOp op) {
   rewriter.setInsertionPoint(op);
@@ -124,6 +168,9 @@ namespace {
 struct FuseElementwisePass
     : tosaic::impl::FuseElementwisePassBase<FuseElementwisePass> {
   void runOnOperation() override {
+    if (failed(checkOnTensors(getOperation(), getArgument())))
+      return signalPassFailure();
+    getOperation().walk<WalkOrder::PostOrder, ReverseIterator>(unshareWidening);
     SmallVector<linalg::GenericOp> ops;
     getOperation().walk([&](linalg::GenericOp op) { ops.push_back(op); });
     // Producers come first, so each chain is whole before it meets another.

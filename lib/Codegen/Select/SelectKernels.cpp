@@ -5,6 +5,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Preconditions.h"
 #include "Select/InputEncoding.h"
 #include "Select/Packing.h"
 #include "Select/Winograd.h"
@@ -61,11 +62,12 @@ static int64_t getRunLength(const Contraction &c) {
   return computeProduct(c.getWindow().take_back(countRunLoops(c)));
 }
 
-/// Whether `c` has one channel and long runs. It is then faster as an ordinary
-/// reduction, whose lanes go along the run.
+/// Whether `c` has one channel and long runs, and too few sums to fill a tile.
+/// It is then faster as an ordinary reduction.
 static bool isDotProduct(const Contraction &c) {
   return c.sizes[c.getChannelLoop()] == 1 &&
-         c.getWeightAccess().strides.back() == 1 && getRunLength(c) >= 32;
+         c.getWeightAccess().strides.back() == 1 && getRunLength(c) >= 32 &&
+         (!c.getConstantWeights() || computeProduct(c.getResultShape()) < 8);
 }
 
 static ContractionShape getShape(const Contraction &c, DotForm form,
@@ -180,9 +182,10 @@ Value Selector::select(ImplicitLocOpBuilder &b, Contraction c) {
   }
 
   Packing packing(c, runLoops);
-  packing.groupSize = groupSize;
-  ContractionShape shape =
-      getShape(c, form, accumulator, packing.getNumSteps());
+  ContractionShape shape = getShape(c, form, accumulator, /*steps=*/0);
+  shape.spread = chooseSpread(model, shape);
+  packing.groupSize = groupSize * shape.spread;
+  shape.steps = packing.getNumSteps();
   packing.elementType = getWeightEncoding(c, shape, fitsBytes);
   packing.zeroPoint = fitsBytes || groupSize <= 2 ? c.weightZp : 0;
   RegisterTile tile = chooseRegisterTile(model, shape);
@@ -235,7 +238,14 @@ struct SelectKernelsPass
   using Base::Base;
 
   void runOnOperation() override {
+    if (failed(checkOnTensors(getOperation(), getArgument())))
+      return signalPassFailure();
     func::FuncOp graph = getOperation();
+    if (threads == 0) {
+      emitError(graph.getLoc(),
+                "the number of threads is 0, must be at least 1");
+      return signalPassFailure();
+    }
     eraseDeadOps(graph);
     SmallVector<linalg::GenericOp> reductions;
     int64_t weightBytes = 0;

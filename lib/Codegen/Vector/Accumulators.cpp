@@ -8,6 +8,7 @@
 #include "Vector/Accumulators.h"
 
 #include "Tiling.h"
+#include "tosaic/Conversion/Scalar.h"
 
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 
@@ -23,17 +24,18 @@ using llvm::divideCeilSigned;
 static constexpr int64_t kMaxUnrolledTaps = 16;
 
 Accumulators::Accumulators(KernelBuilder &b, cpu::DotForm form, Type element,
-                           ArrayRef<int64_t> pixels, int64_t channels)
+                           ArrayRef<int64_t> pixels, int64_t channels,
+                           int64_t spread)
     : b(b), form(form), element(element), pixels(pixels), channels(channels),
-      groupSize(cpu::getGroupSize(form)),
+      spread(spread), groupSize(cpu::getGroupSize(form) * spread),
       lanes(b.getModel().getLanes(form, element)),
       paddedChannels(padChannels(channels, lanes)) {
-  operandType = form == cpu::DotForm::Float ? element
-                : groupSize <= 2            ? b.getI16Type()
-                                            : b.getI8Type();
+  operandType = form == cpu::DotForm::Float    ? element
+                : cpu::getGroupSize(form) <= 2 ? b.getI16Type()
+                                               : b.getI8Type();
   channelsPerDot =
       form == cpu::DotForm::ByteMatrix ? 2 : std::min(lanes, paddedChannels);
-  pixelsPerDot = lanes / channelsPerDot;
+  pixelsPerDot = lanes / (channelsPerDot * spread);
   numRows = divideCeilSigned(std::ssize(pixels), pixelsPerDot);
   numColumns = paddedChannels / channelsPerDot;
 }
@@ -50,10 +52,13 @@ int64_t Accumulators::getPixel(int64_t row, int64_t i) const {
 
 void Accumulators::start(Value bias) {
   bias = b.broadcast(bias ? bias : b.constant(element, 0), channels);
+  Value zero = b.broadcast(b.constant(element, 0), channels);
   Values row;
   for (int64_t column : llvm::seq(numColumns))
-    row.push_back(b.shuffle(bias, lanes, [&](int64_t lane) {
-      return std::min(column * channelsPerDot + lane % channelsPerDot,
+    row.push_back(b.shuffle(bias, zero, lanes, [&](int64_t lane) {
+      if (lane % spread != 0)
+        return channels;
+      return std::min(column * channelsPerDot + lane / spread % channelsPerDot,
                       channels - 1);
     }));
   sums.clear();
@@ -70,11 +75,20 @@ Value Accumulators::get(int64_t firstPixel, int64_t numPixels,
          llvm::seq(firstChannel, firstChannel + numChannels)) {
       auto [sum, lane] = locate(pixel, channel);
       used.insert(sum);
-      picks.push_back((llvm::find(used, sum) - used.begin()) * lanes + lane);
+      picks.push_back(
+          (llvm::find(used, sum) - used.begin()) * (lanes / spread) + lane);
     }
   }
   Value all =
       b.concat(llvm::map_to_vector(used, [&](int64_t i) { return sums[i]; }));
+  for (int64_t shares = spread; shares > 1; shares /= 2) {
+    auto getHalf = [&](int64_t parity) {
+      return Scalar(b, b.shuffle(all, getLanes(all) / 2, [&](int64_t lane) {
+        return 2 * lane + parity;
+      }));
+    };
+    all = getHalf(0) + getHalf(1);
+  }
   return b.shuffle(all, std::ssize(picks),
                    [&](int64_t lane) { return picks[lane]; });
 }
@@ -85,7 +99,7 @@ Value Accumulators::loadWeights(Value weights, Offset step, int64_t column) {
       b.convert(b.loadRun(weights, step + column * count, count), operandType);
   if (form == cpu::DotForm::ByteMatrix)
     return loaded;
-  return b.shuffle(loaded, lanes * groupSize,
+  return b.shuffle(loaded, count * pixelsPerDot,
                    [&](int64_t lane) { return lane % count; });
 }
 
@@ -93,19 +107,19 @@ void Accumulators::multiply(Value &sum, Value input, Value weights) {
   sum = cpu::DotOp::create(b, sum.getType(), form, sum, input, weights);
 }
 
-/// Loads inputs as a vector with one lane a group.
+/// Loads inputs as a vector with one lane for those that a lane of sums takes.
 Value Accumulators::loadGroups(Value input, Offset start, int64_t length) {
   Value loaded = b.convert(b.loadRun(input, start, length), operandType);
-  if (groupSize == 1)
+  if (groupSize == spread)
     return loaded;
   // The weights beyond a short run are zero, so any input will do.
   if (length < groupSize)
     loaded = b.shuffle(loaded, groupSize, [&](int64_t lane) {
       return std::min(lane, length - 1);
     });
-  return b.bitcast(
-      loaded,
-      b.getIntegerType(groupSize * operandType.getIntOrFloatBitWidth()));
+  return b.bitcast(loaded,
+                   b.getIntegerType(groupSize / spread *
+                                    operandType.getIntOrFloatBitWidth()));
 }
 
 Values Accumulators::addRun(ValueRange before, const TileOperands &at,
@@ -124,7 +138,8 @@ Values Accumulators::addRun(ValueRange before, const TileOperands &at,
                               length);
           }));
     Value repeated = b.shuffle(runs[row], groupsPerDot, [&](int64_t lane) {
-      return lane * pixelsPerDot / groupsPerDot * numGroups + group;
+      return (lane * pixelsPerDot / groupsPerDot * numGroups + group) * spread +
+             lane % spread;
     });
     return b.bitcast(repeated, operandType);
   };

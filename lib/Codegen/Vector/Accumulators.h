@@ -18,7 +18,7 @@ class Accumulators {
 public:
   /// `pixels` holds the distance of each pixel's input from the first one's.
   Accumulators(KernelBuilder &b, cpu::DotForm form, Type element,
-               ArrayRef<int64_t> pixels, int64_t channels);
+               ArrayRef<int64_t> pixels, int64_t channels, int64_t spread = 1);
 
   /// Starts every pixel from `bias`: a scalar, a vector of the channels, or
   /// null for zero.
@@ -60,6 +60,7 @@ private:
   Type operandType;
   SmallVector<int64_t> pixels;
   int64_t channels;
+  int64_t spread;
   int64_t groupSize;
   int64_t lanes;
   int64_t paddedChannels;

@@ -151,7 +151,8 @@ ContractKernel::ContractKernel(KernelBuilder &b, cpu::ContractOp op,
                              computeProduct(packedShape.take_back(2)),
                          getFinishCost(element),
                          run.size,
-                         getPitch(input, loops)};
+                         getPitch(input, loops),
+                         op.getSpread()};
   if (int64_t &outer = shape.rows > 1 ? shape.rows : shape.columns;
       sharesPixels())
     outer = divideCeilSigned(outer, b.getNumParts());
@@ -209,8 +210,9 @@ static void narrow(KernelBuilder &b, Tile &tile, int loop, Offset start,
 
 void ContractKernel::finish(const Tile &tile, SumGetter getSums) {
   int64_t lanes = b.getModel().vectorBytes / getElementBytes(element);
-  // Bytes are narrowed from several registers at once.
-  bool narrows = consumer.getOutputBytes() < getElementBytes(element);
+  // Bytes are narrowed, and looked up, from several registers at once.
+  bool narrows = isa<IntegerType>(element) ||
+                 consumer.getOutputBytes() < getElementBytes(element);
   int64_t widest = narrows ? consumer.getPreferredLanes(b.getModel()) : lanes;
   int64_t numColumns = getSize(tile.sizes, columnLoop);
 
@@ -266,7 +268,7 @@ void ContractKernel::emitTile(const Tile &tile, Offset block, Offset number,
   Tile pixels = tile;
   pixels.sizes[channel] = 1;
   Accumulators sums(b, op.getForm(), element, pixels.getLanes(input),
-                    tileSizes[channel]);
+                    tileSizes[channel], op.getSpread());
   sums.start(loadBias(tile));
   if (op.isDepthwise())
     sums.addDepthwise(operands, window, run);
