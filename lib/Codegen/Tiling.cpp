@@ -50,7 +50,8 @@ int64_t tosaic::chooseSpread(const CPUModel &model,
   // The zero weights of a partial group would turn an infinity into a NaN.
   if (isa<FloatType>(shape.accumulator) && shape.run % group != 0)
     return 1;
-  return shape.run >= 2 * group ? spread : 1;
+  // Adding the lanes up takes longer than a short run does.
+  return shape.run >= std::max<int64_t>(2 * group, 16) ? spread : 1;
 }
 
 double tosaic::addStreamingCost(const CPUModel &model, double work,

@@ -18,11 +18,11 @@
 // I8MM: dense<{{\[+}}1, 2, 3, 4, 5, 6, 7, 8], [11, 12, {{.*}} : tensor<1x2x2x8xi8>
 // I8MM: tosaic_cpu.contract byte_matrix ins(%arg0,
 // VNNI: tosaic_cpu.contract unsigned_byte_quad
-func.func @packing(%a: tensor<1x4x9xi8>) -> tensor<1x4x2xi32> {
+func.func @packing(%a: tensor<1x5x9xi8>) -> tensor<1x5x2xi32> {
   %b = tosaic.const dense<[[[1, 11], [2, 12], [3, 13], [4, 14], [5, 15], [6, 16], [7, 17], [8, 18], [9, 19]]]> : tensor<1x9x2xi8>
   %zero = tosaic.const dense<0> : !zp
-  %y = tosaic.matmul %a, %b, %zero, %zero : (tensor<1x4x9xi8>, tensor<1x9x2xi8>, !zp, !zp) -> tensor<1x4x2xi32>
-  return %y : tensor<1x4x2xi32>
+  %y = tosaic.matmul %a, %b, %zero, %zero : (tensor<1x5x9xi8>, tensor<1x9x2xi8>, !zp, !zp) -> tensor<1x5x2xi32>
+  return %y : tensor<1x5x2xi32>
 }
 
 // CHECK-LABEL: @packing_at_run_time
@@ -32,6 +32,17 @@ func.func @packing_at_run_time(%a: tensor<1x4x8xi8>, %b: tensor<1x8x2xi8>) -> te
   %zero = tosaic.const dense<0> : !zp
   %y = tosaic.matmul %a, %b, %zero, %zero : (tensor<1x4x8xi8>, tensor<1x8x2xi8>, !zp, !zp) -> tensor<1x4x2xi32>
   return %y : tensor<1x4x2xi32>
+}
+
+// Weights that few pixels use stay bytes, and are widened as they are loaded.
+// CHECK-LABEL: @one_pixel
+// NEON: tosaic_cpu.contract word ins(%arg0, %{{.*}} : tensor<1x1x8xi8>, tensor<{{.*}}x1xi8>)
+// AVX2: tosaic_cpu.contract word_pair ins({{.*}} : tensor<1x1x8xi16>, tensor<{{.*}}x2xi8>)
+func.func @one_pixel(%a: tensor<1x1x8xi8>) -> tensor<1x1x8xi32> {
+  %b = tosaic.const dense<3> : tensor<1x8x8xi8>
+  %zero = tosaic.const dense<0> : !zp
+  %y = tosaic.matmul %a, %b, %zero, %zero : (tensor<1x1x8xi8>, tensor<1x8x8xi8>, !zp, !zp) -> tensor<1x1x8xi32>
+  return %y : tensor<1x1x8xi32>
 }
 
 // The weights lose their zero point of 1, and then sum to 6 and -10. The input's
