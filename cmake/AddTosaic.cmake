@@ -9,12 +9,18 @@ set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 # Stands for LLVM and MLIR.
 add_library(TosaicMLIR INTERFACE)
 target_include_directories(TosaicMLIR SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS} ${MLIR_INCLUDE_DIRS})
+# MLIR's static targets name the shared LLVM, so the archives are given as
+# files. The linker takes only the members that are used.
+file(GLOB archives ${LLVM_LIBRARY_DIR}/libMLIR*.a ${LLVM_LIBRARY_DIR}/libLLVM*.a)
+list(JOIN archives "," archives)
+set(static_llvm "$<LINK_GROUP:RESCAN,${archives}>" z zstd)
 if(TOSAIC_WHEEL)
-  # MLIR's static targets name the shared LLVM, so the archives are given as
-  # files. The linker takes only the members that are used.
-  file(GLOB archives ${LLVM_LIBRARY_DIR}/libMLIR*.a ${LLVM_LIBRARY_DIR}/libLLVM*.a)
-  list(JOIN archives "," archives)
-  target_link_libraries(TosaicMLIR INTERFACE "$<LINK_GROUP:RESCAN,${archives}>" z zstd)
+  target_link_libraries(TosaicMLIR INTERFACE ${static_llvm})
+elseif(EXISTS ${LLVM_LIBRARY_DIR}/libLLVMCore.a AND EXISTS ${LLVM_LIBRARY_DIR}/libMLIRIR.a)
+  # A tool asks for the archives with the property TOSAIC_STATIC_LLVM.
+  set(is_static "$<BOOL:$<TARGET_PROPERTY:TOSAIC_STATIC_LLVM>>")
+  target_link_libraries(TosaicMLIR INTERFACE
+    "$<BUILD_INTERFACE:$<${is_static}:${static_llvm}>>" "$<$<NOT:${is_static}>:MLIR;LLVM>")
 else()
   target_link_libraries(TosaicMLIR INTERFACE MLIR LLVM)
 endif()
