@@ -155,6 +155,11 @@ llvm::Expected<GraphFile> GraphFile::fromJSON(StringRef text) {
       graph ? graph->getObject("version") : nullptr;
   if (!numbers)
     return makeError("not a TOSA graph: it has no version");
+  for (StringRef key : {"_major", "_minor"})
+    if (const llvm::json::Value *number = numbers->get(key);
+        number && !number->getAsInteger())
+      return makeError("the version's {0} is {1}, must be an integer", key,
+                       *number);
   auto version = findVersion(numbers->getInteger("_major").value_or(-1),
                              numbers->getInteger("_minor").value_or(-1));
   if (!version)

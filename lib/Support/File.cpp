@@ -166,7 +166,9 @@ static std::string makeStrictJSON(StringRef text) {
       replace(position, length, "");
       position += length - 1;
     } else if (rest.front() == ',') {
-      StringRef next = rest.drop_front().drop_while(llvm::isSpace);
+      StringRef next = rest.drop_front().ltrim();
+      while (next.starts_with("//"))
+        next = next.substr(next.find_first_of("\r\n")).ltrim();
       if (next.starts_with("]") || next.starts_with("}"))
         replace(position, 1, " ");
     } else if (isInWord(rest.front())) {

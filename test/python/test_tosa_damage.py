@@ -99,9 +99,17 @@ def shuffled(text):
         "\ufeff" + CLEAN,
         re.sub(r'"(\w+)":', r"\1:", CLEAN),
         '// a comment with a "\n' + CLEAN.replace('"y"\n', '"y",\n'),
+        CLEAN.replace('"y"\n', '"y", // the last\n// of them\n'),
         shuffled(CLEAN),
     ],
-    ids=["crlf", "bom", "bare keys", "comment and commas", "key order"],
+    ids=[
+        "crlf",
+        "bom",
+        "bare keys",
+        "comment and commas",
+        "comma, comment",
+        "key order",
+    ],
 )
 def test_untidy_json(tmp_path, text):
     model = tmp_path / "un café" / "MY GRAPH.JSON"
@@ -118,6 +126,7 @@ def test_untidy_json(tmp_path, text):
         ("[" * 100_000, "brackets nest past the limit"),
         ('{"type": "int8"}', "not a TOSA graph: it has no version"),
         (CLEAN.replace("41", "57"), "TOSA version 0.57 is unknown"),
+        (CLEAN.replace("41", '"30"'), """the version's _minor is "30", must be an"""),
         (CLEAN.replace("axis", "axes"), "unknown field: axes"),
     ],
     ids=lambda value: value[:20],
