@@ -3,7 +3,8 @@
     PYTHONPATH=utils tosa_verif_run_tests -r -t TESTS -s tosaic_sut \\
         --sut-module-args tosaic_sut:--target=aarch64
 
-`tosa-run` is taken from the search path, and gets the module's arguments.
+`tosa-run` is taken from the search path, and gets the module's arguments. It tests
+optimised code, as that is what ships.
 """
 
 import subprocess
@@ -26,6 +27,7 @@ class TosaSUTRunner(TosaTestRunner):
         run = subprocess.run(
             [
                 "tosa-run",
+                "--effort=full",
                 f"--test_desc={self.descFile}",
                 f"--tosa_level={self.args.tosa_level}",
                 *self.runnerArgs,

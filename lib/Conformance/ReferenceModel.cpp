@@ -11,6 +11,7 @@
 #include "tosaic/Support/Constant.h"
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "llvm/ADT/TypeSwitch.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 
@@ -75,6 +76,45 @@ static llvm::Error exposeVariables(ModuleOp module, const TestCase &test,
   return llvm::Error::success();
 }
 
+/// Returns the number of terms in each element of the results of `op`.
+static double countTerms(Operation *op) {
+  auto multiply = [](ArrayRef<int64_t> sizes) {
+    return static_cast<double>(llvm::product_of(sizes));
+  };
+  auto getShape = [](Value value) {
+    return cast<ShapedType>(value.getType()).getShape();
+  };
+  return TypeSwitch<Operation *, double>(op)
+      .Case<Conv2DOp, Conv3DOp, TransposeConv2DOp>([&](auto op) {
+        return multiply(getShape(op.getWeight()).drop_front());
+      })
+      .Case([&](DepthwiseConv2DOp op) {
+        return multiply(getShape(op.getWeight()).take_front(2));
+      })
+      .Case([&](MatMulOp op) {
+        return multiply(getShape(op.getA()).take_back());
+      })
+      .Case<AvgPool2dOp, MaxPool2dOp>(
+          [&](auto op) { return multiply(op.getKernel()); })
+      .Default(1.0);
+}
+
+/// Unoptimised code takes a quarter less time to compile and about five times
+/// as long to run, which pays for one run of a small graph.
+static Effort chooseEffort(ModuleOp module) {
+  constexpr double maxQuickTerms = 5e8;
+  double terms = 0;
+  bool hasLoop = false;
+  module.walk([&](Operation *op) {
+    hasLoop |= isa<WhileOp>(op);
+    for (Value result : op->getResults())
+      terms += countTerms(op) *
+               static_cast<double>(
+                   cast<ShapedType>(result.getType()).getNumElements());
+  });
+  return hasLoop || terms > maxQuickTerms ? Effort::Full : Effort::Quick;
+}
+
 llvm::Error tosaic::runAsReferenceModel(const TestCase &test,
                                         CompileOptions compileOptions,
                                         const ReferenceModelOptions &options) {
@@ -106,6 +146,8 @@ llvm::Error tosaic::runAsReferenceModel(const TestCase &test,
   if (llvm::Error error =
           exposeVariables(**module, test, options.readVariables))
     return error;
+  if (options.choosesEffort)
+    compileOptions.effort = chooseEffort(**module);
   llvm::Expected<Model> model = compile(**module, compileOptions);
   if (!model)
     return model.takeError();

@@ -108,6 +108,11 @@ llvm::Expected<bool> tosaic::runSuite(ArrayRef<std::string> paths,
   for (const std::string &path : paths) {
     if (isDescription(path) && fs::exists(path))
       cases.push_back(path);
+    else if (fs::is_regular_file(path))
+      return makeError(
+          "'{0}' is neither a desc.json nor a folder; a model runs "
+          "alone",
+          path);
     else if (llvm::Error error = findCases(path, seen, cases))
       return error;
   }

@@ -42,18 +42,31 @@ static void definePackedCall(llvm::Function *callee, StringRef name) {
   builder.CreateRet(builder.CreateCall(callee, arguments));
 }
 
-static std::unique_ptr<llvm::MemoryBuffer>
-compileModule(llvm::Module &module, const Target &target,
-              llvm::CodeGenFileType type = llvm::CodeGenFileType::ObjectFile) {
+/// Optimises `module` as far as `effort` asks, and returns the machine to
+/// generate its code with.
+static std::unique_ptr<llvm::TargetMachine>
+prepare(llvm::Module &module, const Target &target, Effort effort) {
   std::unique_ptr<llvm::TargetMachine> machine = target.createMachine();
-  optimize(module, *machine);
-  return generateCode(module, *machine, type);
+  // Without optimisation, LLVM keeps AMX's tiles in memory and configures them
+  // anew for each instruction.
+  if (effort == Effort::Quick && !target.has("amx-tile"))
+    machine->setOptLevel(llvm::CodeGenOptLevel::None);
+  else
+    optimize(module, *machine);
+  return machine;
+}
+
+static std::unique_ptr<llvm::MemoryBuffer>
+compileModule(llvm::Module &module, const Target &target, Effort effort,
+              llvm::CodeGenFileType type = llvm::CodeGenFileType::ObjectFile) {
+  return generateCode(module, *prepare(module, target, effort), type);
 }
 
 /// Compiles `module` as `count` objects. An LLVM context serves one thread, so
 /// each part travels as bitcode to a context of its own.
 static std::vector<std::unique_ptr<llvm::MemoryBuffer>>
-compileInParallel(llvm::Module &module, const Target &target, unsigned count) {
+compileInParallel(llvm::Module &module, const Target &target, Effort effort,
+                  unsigned count) {
   std::vector<std::unique_ptr<llvm::MemoryBuffer>> objects(count);
   llvm::DefaultThreadPool pool;
   auto *object = objects.data();
@@ -61,11 +74,12 @@ compileInParallel(llvm::Module &module, const Target &target, unsigned count) {
     std::string bitcode;
     llvm::raw_string_ostream os(bitcode);
     llvm::WriteBitcodeToFile(*part, os);
-    pool.async([&target, object = object++, bitcode = std::move(bitcode)] {
+    pool.async([&target, effort, object = object++,
+                bitcode = std::move(bitcode)] {
       llvm::LLVMContext context;
       std::unique_ptr<llvm::Module> part = llvm::cantFail(
           llvm::parseBitcodeFile(llvm::MemoryBufferRef(bitcode, ""), context));
-      *object = compileModule(*part, target);
+      *object = compileModule(*part, target, effort);
     });
   };
   llvm::SplitModule(module, count, compilePart, /*PreserveLocals=*/false,
@@ -74,8 +88,8 @@ compileInParallel(llvm::Module &module, const Target &target, unsigned count) {
   return objects;
 }
 
-llvm::Expected<Program> tosaic::emitProgram(ModuleOp module,
-                                            Signature signature) {
+llvm::Expected<Program>
+tosaic::emitProgram(ModuleOp module, Signature signature, Effort effort) {
   llvm::LLVMContext context;
   llvm::Expected<Translation> graph = translate(module, context);
   if (!graph)
@@ -91,30 +105,32 @@ llvm::Expected<Program> tosaic::emitProgram(ModuleOp module,
                3 * threads);
   std::vector<std::unique_ptr<llvm::MemoryBuffer>> objects;
   if (threads > 1 && count > 1)
-    objects = compileInParallel(*graph->module, graph->target, count);
+    objects = compileInParallel(*graph->module, graph->target, effort, count);
   else
-    objects.push_back(compileModule(*graph->module, graph->target));
+    objects.push_back(compileModule(*graph->module, graph->target, effort));
   return Program{std::move(graph->target), std::move(signature),
                  std::move(graph->info), std::move(objects),
                  std::move(graph->weights)};
 }
 
-llvm::Error tosaic::emitLLVMIR(ModuleOp module, raw_ostream &os) {
+llvm::Error tosaic::emitLLVMIR(ModuleOp module, raw_ostream &os,
+                               Effort effort) {
   llvm::LLVMContext context;
   llvm::Expected<Translation> graph = translate(module, context);
   if (!graph)
     return graph.takeError();
-  optimize(*graph->module, *graph->target.createMachine());
+  prepare(*graph->module, graph->target, effort);
   os << *graph->module;
   return llvm::Error::success();
 }
 
-llvm::Error tosaic::emitAssembly(ModuleOp module, raw_ostream &os) {
+llvm::Error tosaic::emitAssembly(ModuleOp module, raw_ostream &os,
+                                 Effort effort) {
   llvm::LLVMContext context;
   llvm::Expected<Translation> graph = translate(module, context);
   if (!graph)
     return graph.takeError();
-  os << compileModule(*graph->module, graph->target,
+  os << compileModule(*graph->module, graph->target, effort,
                       llvm::CodeGenFileType::AssemblyFile)
             ->getBuffer();
   return llvm::Error::success();

@@ -46,6 +46,21 @@ static Format findFormat(llvm::MemoryBufferRef buffer) {
   return hasExtension(name, ".tosa") ? Format::TosaBinary : Format::MLIR;
 }
 
+/// Says what is wrong with a file that is left to MLIR's text parser, but is
+/// not text.
+static llvm::Error checkIsText(StringRef contents) {
+  if (!contents.take_front(256).contains('\0'))
+    return llvm::Error::success();
+  StringRef identifier = contents.substr(4, 4);
+  if (identifier == "TFL3")
+    return makeError("this is a TensorFlow Lite model; convert it with "
+                     "tosa-converter-for-tflite");
+  if (identifier == "ET12")
+    return makeError("this is an ExecuTorch program; export its .tosa graph");
+  return makeError("not a model: it is neither a TOSA flatbuffer, ONNX, MLIR "
+                   "bytecode nor UTF-8 text");
+}
+
 static OwningOpRef<ModuleOp> importTosa(llvm::Expected<GraphFile> file,
                                         Location loc,
                                         const ImportOptions &options) {
@@ -60,7 +75,10 @@ importMLIR(std::unique_ptr<llvm::MemoryBuffer> buffer, Location loc,
            const ImportOptions &options) {
   if (!isBytecode(*buffer)) {
     StringRef text = dropByteOrderMark(buffer->getBuffer());
-    if (llvm::Error error = checkNesting(text)) {
+    llvm::Error error = checkIsText(text);
+    if (!error)
+      error = checkNesting(text);
+    if (error) {
       emitError(loc) << llvm::toString(std::move(error));
       return nullptr;
     }

@@ -8,7 +8,6 @@
 #include "tosaic/Pipeline/Compile.h"
 
 #include "tosaic/Dialect/Ops.h"
-#include "tosaic/Emit/Emit.h"
 #include "tosaic/Import/Diagnostics.h"
 #include "tosaic/Pipeline/Registration.h"
 #include "tosaic/Support/Error.h"
@@ -121,7 +120,7 @@ tosaic::compileToProgram(ModuleOp module, const CompileOptions &options) {
   llvm::Expected<Signature> signature = lower(module, Stage::LLVM, options);
   if (!signature)
     return signature.takeError();
-  return emitProgram(module, std::move(*signature));
+  return emitProgram(module, std::move(*signature), options.effort);
 }
 
 llvm::Expected<Model> tosaic::compile(ModuleOp module,
@@ -155,9 +154,9 @@ llvm::Error tosaic::print(ModuleOp module, Listing listing,
   if (llvm::Error error = lower(module, last, options).takeError())
     return error;
   if (listing == Listing::LLVMIR)
-    return emitLLVMIR(module, os);
+    return emitLLVMIR(module, os, options.effort);
   if (listing == Listing::Assembly)
-    return emitAssembly(module, os);
+    return emitAssembly(module, os, options.effort);
   module.print(os);
   return llvm::Error::success();
 }

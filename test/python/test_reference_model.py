@@ -95,6 +95,11 @@ def test_flags_replace_entries(tmp_path, program):
     assert_array_equal(np.load(tmp_path / "out" / "z.npy"), [3, 1])
 
 
+def test_the_extension_chooses_the_format(tmp_path):
+    run("tosaic-translate", "-", "-o", tmp_path / "g.TOSA", input=DIVIDE)
+    assert (tmp_path / "g.TOSA").read_bytes()[4:8] == b"TOSA"
+
+
 def test_intermediates(tmp_path):
     description = export(tmp_path, DIVIDE, np.int32([-2, 6]))
     run("tosa-run", "--test_desc", description, "--dump_intermediates=1")

@@ -85,6 +85,35 @@
 // CHECK-NEXT: option 'print' does not apply to a suite
 // CHECK-NEXT: status 3
 
+// RUN: %{run} %examples --entry other >> log
+// CHECK-NEXT: option 'entry' does not apply to a suite
+// CHECK-NEXT: status 3
+
+// RUN: %{run} --test_desc %examples/gcd-loop/desc.json --input-shape a=3 >> log
+// CHECK-NEXT: option 'input-shape' does not apply to --test_desc
+// CHECK-NEXT: status 3
+
+// RUN: %{run} %examples/refused-pool --level 9k >> log
+// CHECK-NEXT: error: unknown level '9k'
+// CHECK-NEXT: status 3
+
+// RUN: %{run} %examples/refused-pool --extensions int17 >> log
+// CHECK-NEXT: error: unknown extension 'int17'
+// CHECK-NEXT: status 3
+
+// RUN: %{run} %s %s >> log
+// CHECK-NEXT: errors.mlir' is neither a desc.json nor a folder
+// CHECK-NEXT: status 3
+
+// RUN: %{run} zeros.npy >> log
+// CHECK-NEXT: zeros.npy: not a model
+// CHECK-NEXT: status 3
+
+// RUN: %python -c "open('net.tflite', 'wb').write(bytes(4) + b'TFL3')"
+// RUN: %{run} net.tflite >> log
+// CHECK-NEXT: net.tflite: this is a TensorFlow Lite model; convert it with
+// CHECK-NEXT: status 3
+
 // RUN: sh -c 'tosa-run %s --random-inputs --print 2>&1 > /dev/full; echo "status $?"' >> log
 // CHECK-NEXT: cannot write the standard output
 // CHECK-NEXT: status 3

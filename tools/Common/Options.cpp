@@ -7,10 +7,13 @@
 
 #include "Options.h"
 
+#include "tosaic/Dialect/Passes.h"
+#include "tosaic/Import/Diagnostics.h"
 #include "tosaic/Import/Import.h"
 #include "tosaic/Support/Error.h"
 #include "tosaic/Version.h"
 
+#include "mlir/Pass/PassManager.h"
 #include "llvm/Config/llvm-config.h"
 #include "llvm/Support/WithColor.h"
 
@@ -43,6 +46,14 @@ int tosaic::finish(llvm::Error error) {
   Status status = getStatus(error);
   llvm::WithColor::error() << llvm::toString(std::move(error)) << '\n';
   return static_cast<int>(status);
+}
+
+llvm::Error tosaic::validate(ModuleOp module, const PipelineOptions &options) {
+  PassManager pm(module.getContext());
+  pm.addPass(createValidatePass(
+      {options.level, llvm::to_vector_of<std::string>(options.profiles),
+       llvm::to_vector_of<std::string>(options.extensions)}));
+  return captureErrors(*module.getContext(), [&] { return pm.run(module); });
 }
 
 CompilerOptions::CompilerOptions()
@@ -108,6 +119,12 @@ CompilerOptions::getCompileOptions() const {
   for (const CompileOptions &variant : all)
     if (llvm::Error error = checkOptions(variant).takeError())
       return error;
+  if (!level.empty() || !profiles.empty() || !extensions.empty()) {
+    MLIRContext context(MLIRContext::Threading::DISABLED);
+    OwningOpRef<ModuleOp> empty = ModuleOp::create(UnknownLoc::get(&context));
+    if (llvm::Error error = validate(*empty, options.pipeline))
+      return error;
+  }
   return all;
 }
 
@@ -138,4 +155,13 @@ CompilerOptions::import(StringRef path, MLIRContext &context,
 std::optional<Listing> CompilerOptions::getListing() const {
   return emit.getNumOccurrences() ? std::optional(emit.getValue())
                                   : std::nullopt;
+}
+
+llvm::Error CompilerOptions::refuseModelOptions(StringRef subject) const {
+  const cl::Option *options[] = {&entry, std::addressof(inputShapes), &emit};
+  for (const cl::Option *option : options)
+    if (option->getNumOccurrences())
+      return makeError("option '{0}' does not apply to {1}", option->ArgStr,
+                       subject);
+  return llvm::Error::success();
 }

@@ -25,6 +25,9 @@ bool parseOptions(int argc, char **argv, StringRef overview);
 /// Reports `error`, if it is one, and returns the status to exit with.
 int finish(llvm::Error error);
 
+/// Checks the rules that no op can check alone, and changes nothing.
+llvm::Error validate(ModuleOp module, const PipelineOptions &options);
+
 /// The options that say how to read and compile a model.
 class CompilerOptions {
 public:
@@ -40,6 +43,9 @@ public:
          decltype(ImportOptions::inputShapes) shapes = {}) const;
 
   std::optional<Listing> getListing() const;
+
+  /// Refuses the options that only serve a model named on the command line.
+  llvm::Error refuseModelOptions(StringRef subject) const;
 
 private:
   llvm::cl::OptionCategory category{"Compiler options"};

@@ -65,7 +65,8 @@ bool ReferenceFlags::namesTest() const {
   return description.getNumOccurrences() || graphFile.getNumOccurrences();
 }
 
-llvm::Error ReferenceFlags::runTest(CompileOptions compileOptions) const {
+llvm::Error ReferenceFlags::runTest(CompileOptions compileOptions,
+                                    bool choosesEffort) const {
   if (preciseMode)
     return makeError("--precise_mode is not supported: Tosaic computes in the "
                      "graph's own types");
@@ -87,6 +88,7 @@ llvm::Error ReferenceFlags::runTest(CompileOptions compileOptions) const {
   options.validateOnly = validateOnly || !evaluate;
   options.dumpIntermediates = dumpIntermediates;
   options.readVariables = readVariables;
+  options.choosesEffort = choosesEffort;
 
   // A flag takes the place of the description's entry.
   auto override = [](auto &entry, const auto &flag) {
@@ -105,8 +107,9 @@ llvm::Error ReferenceFlags::runTest(CompileOptions compileOptions) const {
   return runAsReferenceModel(test, std::move(compileOptions), options);
 }
 
-int ReferenceFlags::run(CompileOptions compileOptions) const {
-  llvm::Error error = runTest(std::move(compileOptions));
+int ReferenceFlags::run(CompileOptions compileOptions,
+                        bool choosesEffort) const {
+  llvm::Error error = runTest(std::move(compileOptions), choosesEffort);
   Status status = error ? getReferenceStatus(error) : Status::Valid;
   finish(std::move(error));
   return static_cast<int>(status);

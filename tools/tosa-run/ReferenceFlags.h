@@ -22,13 +22,14 @@ public:
   /// Whether the command line names a test in this way.
   bool namesTest() const;
 
-  /// Runs that test, and returns the status to exit with.
-  int run(CompileOptions compileOptions) const;
+  /// Runs that test, and returns the status to exit with. The effort in
+  /// `compileOptions` counts unless `choosesEffort` is set.
+  int run(CompileOptions compileOptions, bool choosesEffort) const;
 
   llvm::cl::OptionCategory category{"Options of Arm's reference model"};
 
 private:
-  llvm::Error runTest(CompileOptions compileOptions) const;
+  llvm::Error runTest(CompileOptions compileOptions, bool choosesEffort) const;
 
   llvm::cl::opt<std::string> description, graphFolder, outputFolder, graphFile,
       level;

@@ -27,6 +27,13 @@ struct Options {
   cl::opt<bool> guardPages{
       "guard-pages", cl::desc("Set every buffer against an inaccessible page")};
 
+  cl::opt<Effort> effort{
+      "effort", cl::desc("How hard LLVM optimises"), cl::init(Effort::Full),
+      cl::values(
+          clEnumValN(Effort::Quick, "quick",
+                     "Not at all, for code that runs once"),
+          clEnumValN(Effort::Full, "full", "As for shipping (default)"))};
+
   cl::OptionCategory suite{"Options for suites"};
   cl::opt<unsigned> jobs{"j", cl::desc("The cases to run side by side"),
                          cl::init(1), cl::Prefix, cl::cat(suite)};
@@ -58,8 +65,8 @@ static int runSuites(const Options &options,
                      const CompileOptions &compileOptions) {
   if (llvm::Error error = refuseOptions(options.model.category, "a suite"))
     return finish(std::move(error));
-  if (options.compiler.getListing())
-    return finish(makeError("--emit takes a model, not a suite"));
+  if (llvm::Error error = options.compiler.refuseModelOptions("a suite"))
+    return finish(std::move(error));
   if (options.jobs == 0)
     return finish(makeError("-j is 0, must be at least 1"));
   llvm::Expected<bool> passed =
@@ -78,9 +85,13 @@ static int runReferenceTest(const Options &options,
        {&options.model.category, &options.suite})
     if (llvm::Error error = refuseOptions(*category, "--test_desc"))
       return finish(std::move(error));
-  if (!options.paths.empty() || options.compiler.getListing())
-    return finish(makeError("--test_desc takes no other model, and no --emit"));
-  return options.reference.run(compileOptions);
+  if (llvm::Error error = options.compiler.refuseModelOptions("--test_desc"))
+    return finish(std::move(error));
+  if (!options.paths.empty())
+    return finish(makeError("--test_desc takes no other model"));
+  return options.reference.run(
+      compileOptions,
+      /*choosesEffort=*/options.effort.getNumOccurrences() == 0);
 }
 
 int main(int argc, char **argv) {
@@ -97,6 +108,7 @@ int main(int argc, char **argv) {
     return finish(makeError("tosa-run takes one --cpu"));
   CompileOptions &compileOptions = variants->front();
   compileOptions.runtime.guardPages = options.guardPages;
+  compileOptions.effort = options.effort;
 
   if (options.reference.namesTest())
     return runReferenceTest(options, compileOptions);

@@ -7,7 +7,6 @@
 
 #include "Common/Options.h"
 
-#include "tosaic/Dialect/Passes.h"
 #include "tosaic/Export/TosaFile.h"
 #include "tosaic/Import/Diagnostics.h"
 #include "tosaic/Import/Import.h"
@@ -15,7 +14,6 @@
 #include "tosaic/Support/File.h"
 #include "tosaic/Upstream/Convert.h"
 
-#include "mlir/Pass/PassManager.h"
 #include "llvm/Support/InitLLVM.h"
 
 using namespace mlir;
@@ -33,7 +31,8 @@ struct Options {
       "to", cl::desc("The format to write"), cl::init(Format::Tosaic),
       cl::values(
           clEnumValN(Format::Tosaic, "tosaic", "The tosaic dialect (default)"),
-          clEnumValN(Format::Tosa, "tosa", "A TOSA 1.0 flatbuffer"),
+          clEnumValN(Format::Tosa, "tosa",
+                     "A TOSA 1.0 flatbuffer (default for -o *.tosa)"),
           clEnumValN(Format::TosaMLIR, "tosa-mlir", "MLIR's tosa dialect"))};
   cl::opt<bool> constantsAfter{
       "constants-after",
@@ -42,19 +41,19 @@ struct Options {
 };
 } // namespace
 
-/// Checks the rules that no op can check alone, and changes nothing.
-static llvm::Error validate(ModuleOp module, const PipelineOptions &options) {
-  PassManager pm(module.getContext());
-  pm.addPass(createValidatePass(
-      {options.level, llvm::to_vector_of<std::string>(options.profiles),
-       llvm::to_vector_of<std::string>(options.extensions)}));
-  return captureErrors(*module.getContext(), [&] { return pm.run(module); });
+/// Returns the format that `--to` names, or else the output's extension.
+static Format getFormat(const Options &options) {
+  if (!options.format.getNumOccurrences() &&
+      hasExtension(options.output, ".tosa"))
+    return Format::Tosa;
+  return options.format;
 }
 
 static llvm::Error translate(const Options &options) {
   if (options.compiler.getListing())
     return makeError("--emit is an option of tosa-run; use --to");
-  if (options.constantsAfter && options.format != Format::Tosa)
+  Format format = getFormat(options);
+  if (options.constantsAfter && format != Format::Tosa)
     return makeError("--constants-after needs --to tosa");
   auto variants = options.compiler.getCompileOptions();
   if (!variants)
@@ -67,16 +66,16 @@ static llvm::Error translate(const Options &options) {
   if (llvm::Error error = validate(module, variants->front().pipeline))
     return error;
 
-  if (options.format != Format::Tosaic)
+  if (format != Format::Tosaic)
     if (llvm::Error error =
             captureErrors(*context, [&] { return verifyExportable(module); }))
       return error;
-  if (options.format == Format::TosaMLIR) {
+  if (format == Format::TosaMLIR) {
     module->removeAttr(kTosaVersionAttr);
     convertToTosa(module);
   }
   return writeFile(options.output, [&](raw_ostream &os) {
-    if (options.format == Format::Tosa)
+    if (format == Format::Tosa)
       exportTosaFile(module, os,
                      options.constantsAfter ? ConstantPlacement::After
                                             : ConstantPlacement::Inside);

@@ -28,6 +28,7 @@ VARIANTS = {
     "unfolded": ["--no-fold"],
     "loops": [*GUARDED, "--no-fold", "--lowering", "loops"],
     "checked": ["--checked"],
+    "quick": [*GUARDED, "--effort", "quick"],
     "threads": ["--threads", "3"],
     "folded": [],
     **{

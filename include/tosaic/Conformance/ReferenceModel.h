@@ -23,6 +23,8 @@ struct ReferenceModelOptions {
   bool dumpIntermediates = false;
   /// Takes the variables' initial values from their files.
   bool readVariables = false;
+  /// Compiles with the effort that gives the one result soonest.
+  bool choosesEffort = false;
 };
 
 /// Runs `test` checked, and writes its outputs' and its variables' files. A

@@ -17,14 +17,24 @@
 
 namespace mlir::tosaic {
 
-/// Generates the objects of a program, in parallel if the graph is large.
-llvm::Expected<Program> emitProgram(ModuleOp module, Signature signature);
+/// How hard LLVM works on the kernels, which are the same either way.
+enum class Effort : uint8_t {
+  /// No optimisation, for code that runs once.
+  Quick,
+  Full,
+};
 
-/// Prints the optimised LLVM IR, in which the weights are only declared.
-llvm::Error emitLLVMIR(ModuleOp module, raw_ostream &os);
+/// Generates the objects of a program, in parallel if the graph is large.
+llvm::Expected<Program> emitProgram(ModuleOp module, Signature signature,
+                                    Effort effort = Effort::Full);
+
+/// Prints the LLVM IR, in which the weights are only declared.
+llvm::Error emitLLVMIR(ModuleOp module, raw_ostream &os,
+                       Effort effort = Effort::Full);
 
 /// Prints the assembly, in which the weights are only declared.
-llvm::Error emitAssembly(ModuleOp module, raw_ostream &os);
+llvm::Error emitAssembly(ModuleOp module, raw_ostream &os,
+                         Effort effort = Effort::Full);
 
 } // namespace mlir::tosaic
 

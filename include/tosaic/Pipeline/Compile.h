@@ -14,6 +14,7 @@
 #define TOSAIC_PIPELINE_COMPILE_H
 
 #include "tosaic/Codegen/Target.h"
+#include "tosaic/Emit/Emit.h"
 #include "tosaic/Emit/Standalone.h"
 #include "tosaic/Pipeline/Pipeline.h"
 #include "tosaic/Runtime/Model.h"
@@ -24,6 +25,8 @@ struct CompileOptions {
   TargetOptions target;
   PipelineOptions pipeline;
   RuntimeOptions runtime;
+  /// `compileToFiles` always makes the full effort.
+  Effort effort = Effort::Full;
 };
 
 /// Returns the target that `options` name, or says what is wrong with them.
