@@ -4,7 +4,7 @@
 A model is a .tflite or .onnx file, or a folder from examples/executorch/export.py. On
 each target, integers must equal the reference model's, and every result must agree
 with LiteRT, ONNX Runtime or PyTorch. The table also compares `tosa-run --test_desc`
-with the reference model for speed.
+with the reference model for CPU time.
 """
 
 import argparse
@@ -14,8 +14,8 @@ import shutil
 import subprocess
 import sys
 import tempfile
-import time
 from dataclasses import dataclass
+from importlib import metadata
 from pathlib import Path
 from typing import Any
 
@@ -25,6 +25,11 @@ import numpy.typing as npt
 Array = npt.NDArray[Any]
 
 TOOLS = Path(__file__).parents[1] / "build/bin"
+# The command of this name starts Python, which then runs the binary.
+REFERENCE = "tosa_reference_model"
+REFERENCE_BINARY = metadata.distribution("tosa-tools").locate_file(
+    f"tosa_tools/bin/{REFERENCE}"
+)
 TARGETS = ("host", "aarch64")
 # Floats may differ by this share of the largest expected value.
 FLOAT_TOLERANCE = 1e-4
@@ -52,20 +57,17 @@ def run(*command: object) -> str:
     return done.stdout
 
 
-def measure(*command: object) -> tuple[float, float]:
-    """The elapsed and CPU seconds of a command, each the least of three runs."""
+def measure(*command: object) -> float:
+    """The CPU seconds of a command, in all its threads: the least of three runs."""
     times = []
     for _ in range(3):
-        start, before = (
-            time.perf_counter(),
-            resource.getrusage(resource.RUSAGE_CHILDREN),
-        )
+        before = resource.getrusage(resource.RUSAGE_CHILDREN)
         run(*command)
-        end, after = time.perf_counter(), resource.getrusage(resource.RUSAGE_CHILDREN)
-        used = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
-        times.append((end - start, used))
-    elapsed, cpu = map(min, zip(*times, strict=True))
-    return elapsed, cpu
+        after = resource.getrusage(resource.RUSAGE_CHILDREN)
+        times.append(
+            after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+        )
+    return min(times)
 
 
 def from_tflite(path: Path, folder: Path) -> Model:
@@ -175,9 +177,10 @@ def check(path: Path, folder: Path) -> bool:
         ]
 
     test = ["--test_desc", folder / "desc.json"]
-    reference_time, reference_cpu = measure("tosa_reference_model", *test)
+    command_time = measure(REFERENCE, *test)
+    binary_time = measure(REFERENCE_BINARY, *test)
     reference = load_results()
-    own_time, own_cpu = measure(TOOLS / "tosa-run", *test)
+    own_time = measure(TOOLS / "tosa-run", *test)
     results = [load_results()]
 
     command: list[object] = [TOOLS / "tosa-run", model.file]
@@ -190,7 +193,9 @@ def check(path: Path, folder: Path) -> bool:
         if len(names) > 1:
             files = [folder / target / f"{name}.npy" for name in names]
         results.append([np.load(file) for file in files])
-    bench = json.loads(run(*command, "--checked", "--bench", "--json"))
+    bench = json.loads(
+        run(*command, "--checked", "--bench", "--bench-seconds=0.2", "--json")
+    )
 
     rows = [
         row for x in results for row in zip(x, reference, model.expected, strict=True)
@@ -201,11 +206,12 @@ def check(path: Path, folder: Path) -> bool:
         path.stem,
         "pass" if passed else "FAIL",
         f"{error:.2g}",
-        f"{reference_time:.3f}",
-        f"{own_time:.3f}",
-        f"{reference_time / own_time:.2f}",
-        f"{reference_cpu / own_cpu:.2f}",
-        f"{reference_cpu * 1e6 / bench['min_us']:.0f}",
+        f"{command_time * 1e3:.0f}",
+        f"{binary_time * 1e3:.0f}",
+        f"{own_time * 1e3:.0f}",
+        f"{command_time / own_time:.2f}",
+        f"{binary_time / own_time:.2f}",
+        f"{binary_time * 1e6 / bench['min_us']:.0f}",
     ]
     print(f"| {' | '.join(cells)} |", flush=True)
     return passed
@@ -216,10 +222,10 @@ def main() -> int:
     parser.add_argument("models", type=Path, nargs="+")
     models = parser.parse_args().models
     print(
-        "| Model | Result | Most from framework | Reference (s) | tosa-run (s)"
-        " | Ratio | In CPU time | Without compiling |"
+        "| Model | Result | Most from framework | Command (ms) | Binary (ms)"
+        " | tosa-run (ms) | Command ratio | Binary ratio | Without compiling |"
     )
-    print("|---" * 8 + "|")
+    print("|---" * 9 + "|")
     passed = 0
     for path in models:
         with tempfile.TemporaryDirectory() as folder:
