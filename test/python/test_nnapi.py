@@ -30,6 +30,22 @@ Model().Operation("L2_NORMALIZATION", x, axis).To(y)
 Example({x: [3, 4, 0, -2], y: [0.6, 0.8, 0, -1]}).AddAllDimsAndAxis(x, y, axis)
 """
 
+# The gates' sums are 0, 0, 8 and 0, so the cell becomes 1/2 * 1/2 + 1/2 * 1 and
+# the output tanh(3/4) / 2, which is 40.65 steps. The last four weights meet x.
+QUANTIZED_LSTM = """
+byte = ("TENSOR_QUANT8_ASYMM", [1, 1], 1 / 128, 128)
+word = ("TENSOR_QUANT16_SYMM", [1, 1], 1 / 2048, 0)
+x, last, y = Input("x", byte), Input("last", byte), Output("y", byte)
+old, new = Input("old", word), Output("new", word)
+weights = [
+    Parameter("w", ("TENSOR_QUANT8_ASYMM", [1, 1], 1 / 16, 100), [100 + steps])
+    for steps in (64, 0, 0, -32, 32, 0, 128, 0)
+]
+biases = [Parameter("b", ("TENSOR_INT32", [1]), [b]) for b in (0, 0, 8192, -1024)]
+Model().Operation("QUANTIZED_16BIT_LSTM", x, *weights, *biases, old, last).To(new, y)
+Example({x: [192], last: [96], old: [1024], new: [1536], y: [169]})
+"""
+
 PADDING = """
 x = Input("x", "TENSOR_QUANT8_ASYMM", "{1, 2}, 0.5f, 7")
 amounts = Input("amounts", "TENSOR_INT32", "{2, 2}")
@@ -75,6 +91,7 @@ def run(tmp_path, capsys):
         (NORMALIZATION, 6),
         (PADDING, 1),
         (LOOP, 2),
+        (QUANTIZED_LSTM, 1),
         (single(shape="{3}", ending=".ExpectFailure()"), 1),
         (
             single(expected="[-1, -2.001]", ending=".AddRelaxed(includeDefault=False)"),
@@ -82,10 +99,56 @@ def run(tmp_path, capsys):
         ),
         ("\ufeff" + single().replace("\n", "\r\n"), 1),
     ],
-    ids=["convolution", "axes", "padding", "loop", "invalid", "relaxed", "untidy"],
+    ids=[
+        "convolution",
+        "axes",
+        "padding",
+        "loop",
+        "lstm",
+        "invalid",
+        "relaxed",
+        "untidy",
+    ],
 )
 def test_passes(run, spec, count):
     assert run(spec) == (0, f"1 of 1 specs passed whole\n{count} passed, 0 failed\n")
+
+
+@pytest.mark.parametrize(
+    "call, count",
+    [
+        ("AddAxis(0, x, y, axis)", 2),
+        ("AddAllPositiveAxis(x, y, axis)", 2),
+        ("AddAllAxis(x, y, axis)", 4),
+        ("AddAllDimsAndPositiveAxis(x, y, axis)", 3),
+        ("AddVariations(AxisConverter(-1, -2, 2, drop=-1).Identify([x, y, axis]))", 2),
+        (
+            "AddVariations(DataTypeConverter().Identify("
+            "{x: 'TENSOR_FLOAT16', y: 'TENSOR_FLOAT16'}))",
+            2,
+        ),
+    ],
+)
+def test_variations(run, call, count):
+    status, output = run(NORMALIZATION.replace("AddAllDimsAndAxis(x, y, axis)", call))
+    assert status == 0 and output.endswith(f"\n{count} passed, 0 failed\n")
+
+
+@pytest.mark.parametrize(
+    "arguments, message",
+    [
+        (["a.mod.py", "--cpu", "abacus"], "unknown CPU 'abacus'"),
+        (["a.mod.py", "missing"], "missing is neither a spec nor a folder"),
+        (["empty"], "empty is neither a spec nor a folder"),
+    ],
+)
+def test_bad_arguments_stop_the_run(tmp_path, monkeypatch, capsys, arguments, message):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "a.mod.py").write_text(single())
+    (tmp_path / "empty").mkdir()
+    with pytest.raises(SystemExit):
+        main(arguments)
+    assert message in capsys.readouterr().err
 
 
 @pytest.mark.parametrize(
@@ -99,8 +162,21 @@ def test_passes(run, spec, count):
         (single(operation="ADD"), "WrongInputList"),
         ("Model(", "SyntaxError"),
         ("", "no examples"),
+        (single().replace("x: [1, 2], ", ""), "has no values for 'x'"),
+        (single(expected="[{}, {}]"), "the spec is faulty"),
     ],
-    ids=["value", "count", "step", "shape", "valid", "inputs", "syntax", "empty"],
+    ids=[
+        "value",
+        "count",
+        "step",
+        "shape",
+        "valid",
+        "inputs",
+        "syntax",
+        "empty",
+        "unfed",
+        "numbers",
+    ],
 )
 def test_fails(run, spec, message):
     status, output = run(spec)

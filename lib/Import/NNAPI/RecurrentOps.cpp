@@ -109,6 +109,25 @@ static Results translateLSTM(const Call &call) {
           state[0], state[1], state[0]};
 }
 
+/// The weights are four of the input and four of the last output, for the
+/// input, forget, cell and output gates. Then come four biases, the cell and
+/// the last output. The gates' sums saturate at 8, and the cell at 16.
+static Results translateQuantized16BitLSTM(const Call &call) {
+  Expr x = concat({call.getRequired(0), call.getRequired(14)}, 1);
+  auto sumFor = [&](size_t gate) {
+    // Android joins the weights in the opposite order to the values, and the
+    // expected results of its specs depend on that.
+    Expr weights =
+        concat({call.getRequired(5 + gate), call.getRequired(1 + gate)}, 1);
+    return clamp(matmul(x, moveAxis(weights, 0, 1), call.getBias(9 + gate)), -8,
+                 8);
+  };
+  Expr cell = clamp(sigmoid(sumFor(1)) * call.getRequired(13) +
+                        sigmoid(sumFor(0)) * tanh(sumFor(2)),
+                    -16, 16);
+  return {cell, sigmoid(sumFor(3)) * tanh(cell)};
+}
+
 /// Returns the outputs of every step, then the last state.
 static Exprs runSequence(const Call &call, Cell step, const Layer &layer,
                          const Expr &x, const Expr &auxiliary, size_t timeMajor,
@@ -178,6 +197,7 @@ OperationTable getRecurrentOperations() {
                             9, 13, 14);
        }},
       {"LSTM", translateLSTM},
+      {"QUANTIZED_16BIT_LSTM", translateQuantized16BitLSTM},
       {"RNN", translateRNN},
       {"SVDF", translateSVDF},
       {"UNIDIRECTIONAL_SEQUENCE_LSTM",

@@ -8,17 +8,18 @@ from collections.abc import Sequence
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
-from tosaic.nnapi.runner import Verdict, run_spec
+import tosaic
+from tosaic.nnapi.runner import Verdict, check_options, run_spec
 
 
 def _find_specs(path: Path) -> list[Path]:
-    if not path.is_dir():
+    if path.is_file():
         return [path]
     return sorted(p for p in path.rglob("*") if p.name.lower().endswith(".mod.py"))
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    """Return 0 only if there were cases and all of them passed."""
+    """Return 0 only if every case passed."""
     parser = argparse.ArgumentParser("python -m tosaic.nnapi", description=__doc__)
     parser.add_argument(
         "paths", nargs="+", type=Path, metavar="PATH", help="a spec, or a folder"
@@ -28,8 +29,17 @@ def main(arguments: Sequence[str] | None = None) -> int:
     parser.add_argument("-j", type=int, default=1, metavar="N", help="specs at a time")
     args = parser.parse_args(arguments)
 
-    specs = [spec for path in args.paths for spec in _find_specs(path)]
+    specs = []
+    for path in args.paths:
+        if not (found := _find_specs(path)):
+            parser.error(f"{path} is neither a spec nor a folder with .mod.py files")
+        specs += found
     options = {"target": args.target, "cpu": args.cpu, "cache": False}
+    try:
+        check_options(options)
+    except tosaic.Error as error:
+        parser.error(str(error))
+
     counts: Counter[Verdict] = Counter()
     whole = 0
     with ProcessPoolExecutor(max(args.j, 1)) as pool:
@@ -44,7 +54,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     print(f"{whole} of {len(specs)} specs passed whole")
     shown = [v for v in Verdict if counts[v] or v is not Verdict.SKIPPED]
     print(", ".join(f"{counts[verdict]} {verdict.value}" for verdict in shown))
-    return 0 if specs and whole == len(specs) else 1
+    return 0 if whole == len(specs) else 1
 
 
 if __name__ == "__main__":

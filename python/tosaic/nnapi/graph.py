@@ -63,7 +63,9 @@ class Tensor:
 
     @property
     def dtype(self) -> np.dtype:
-        return np.dtype(_DTYPES[self.type.removeprefix("TENSOR_")])
+        if not (name := _DTYPES.get(self.type.removeprefix("TENSOR_"))):
+            raise ValueError(f"'{self.name}' has the unknown type {self.type}")
+        return np.dtype(name)
 
     @property
     def has_values(self) -> bool:

@@ -11,7 +11,7 @@ import numpy as np
 
 import tosaic
 from tosaic._specialize import compile_specialized
-from tosaic.nnapi.graph import Graph, Role, Tensor, serialize
+from tosaic.nnapi.graph import Graph, Operation, Role, Tensor, serialize
 from tosaic.nnapi.spec import Case, read_cases
 
 Compiler = Callable[[bytes], tosaic.Model]
@@ -80,11 +80,20 @@ def _run_case(case: Case, compile_model: Compiler, steps: int) -> Outcome:
             return conclude("ran, but must fail")
         return conclude(_compare(case.graph, results, steps))
     except tosaic.Error as error:
+        reason = str(error).removeprefix("<bytes>: ")
         if model is None and not isinstance(error, tosaic.GraphError):
-            return Outcome(case.name, Verdict.SKIPPED, str(error))
-        return conclude("" if case.must_fail else str(error))
-    except (KeyError, ValueError) as error:
+            return Outcome(case.name, Verdict.SKIPPED, reason)
+        return conclude("" if case.must_fail else reason)
+    except (LookupError, OverflowError, TypeError, ValueError) as error:
         return conclude(f"the spec is faulty: {error}")
+
+
+def check_options(options: Mapping[str, Any]) -> None:
+    """Raise the error, such as an unknown CPU, that would stop every case."""
+    x = Tensor("TENSOR_FLOAT32", [1], name="x", role=Role.INPUT, values=[0])
+    y = Tensor("TENSOR_FLOAT32", [1], name="y", role=Role.OUTPUT)
+    graph = Graph({"x": x, "y": y}, [Operation("NEG", ["x"], ["y"])])
+    tosaic.compile(serialize(graph, frozenset()), **options)(x.get_stored())
 
 
 def run_spec(path: Path, options: Mapping[str, Any]) -> list[Outcome]:

@@ -16,7 +16,7 @@ import numpy as np
 
 from tosaic.nnapi import variations
 from tosaic.nnapi.graph import ChannelScales, Graph, Operation, Role, Tensor
-from tosaic.nnapi.variations import AxisMove, Variation, make_variation
+from tosaic.nnapi.variations import AxisConverter, Variation, make_variation
 
 
 @dataclass(frozen=True)
@@ -172,7 +172,9 @@ class Example:
             self.feeds, itertools.product(*self.choices)
         ):
             graph = self.model.graph.copy()
-            for key in graph.find(Role.INPUT, Role.OUTPUT):
+            for key, tensor in graph.find(Role.INPUT, Role.OUTPUT).items():
+                if key not in feed:
+                    raise ValueError(f"an example has no values for '{tensor.name}'")
                 graph.update(key, values=feed[key])
             varied: Graph | None = graph
             for variation in chosen:
@@ -207,29 +209,53 @@ class Example:
         return self.AddVariations(*each, includeDefault=False)
 
     def _add_moves(
-        self, moves: Iterable[AxisMove], operands: Sequence[Operand], **options: Any
+        self,
+        moves: Iterable[AxisConverter],
+        operands: Sequence[Operand],
+        **options: Any,
     ) -> Example:
         return self.AddVariations(*(m.Identify(operands) for m in moves), **options)
+
+    def AddAxis(self, targets: Any, *operands: Operand, **options: Any) -> Example:
+        axis, rank = _find_axis(operands)
+        moves = (AxisConverter(axis, target, rank) for target in np.ravel(targets))
+        return self._add_moves(moves, operands, **options)
+
+    def AddAllPositiveAxis(self, *operands: Operand) -> Example:
+        rank = _find_axis(operands)[1]
+        return self.AddAxis(range(rank), *operands, includeDefault=False)
+
+    def AddAllAxis(self, *operands: Operand) -> Example:
+        rank = _find_axis(operands)[1]
+        return self.AddAxis(range(-rank, rank), *operands, includeDefault=False)
 
     def AddDims(self, dims: Any, *operands: Operand, **options: Any) -> Example:
         axis, rank = _find_axis(operands)
         others = [other for other in range(rank) if other != axis]
-        moves = (AxisMove(axis, axis, rank, others[: rank - d]) for d in np.ravel(dims))
+        moves = (
+            AxisConverter(axis, axis, rank, others[: rank - d]) for d in np.ravel(dims)
+        )
         return self._add_moves(moves, operands, **options)
 
     def AddAllDims(self, *operands: Operand) -> Example:
         ranks = range(_find_axis(operands)[1], 0, -1)
         return self.AddDims(ranks, *operands, includeDefault=False)
 
-    def AddAllDimsAndAxis(self, *operands: Operand) -> Example:
+    def _add_dims_and_axes(self, operands: Sequence[Operand], signs: int) -> Example:
         axis, rank = _find_axis(operands)
         moves = (
-            AxisMove(axis, target - wrap, rank, list(range(dropped)))
+            AxisConverter(axis, target - wrap, rank, range(dropped))
             for dropped in range(rank)
             for target in range(dropped, rank)
-            for wrap in (0, rank)
+            for wrap in (0, rank)[:signs]
         )
         return self._add_moves(moves, operands, includeDefault=False)
+
+    def AddAllDimsAndPositiveAxis(self, *operands: Operand) -> Example:
+        return self._add_dims_and_axes(operands, signs=1)
+
+    def AddAllDimsAndAxis(self, *operands: Operand) -> Example:
+        return self._add_dims_and_axes(operands, signs=2)
 
     def _ignore(self, *arguments: Any) -> Example:
         """Accept a setting that concerns only Android's own test generator."""
@@ -256,6 +282,7 @@ _CLASSES = (
     Output,
     Parameter,
     SubgraphReference,
+    AxisConverter,
     variations.ActivationConverter,
     variations.AllInputsAsInternalCoverter,
     variations.AllOutputsAsInternalCoverter,

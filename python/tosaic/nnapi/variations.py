@@ -6,7 +6,7 @@ The class names, and the names in camel case, are those of the spec language.
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -81,6 +81,12 @@ class DataTypeConverter(Variation):
         elif target:
             self.types |= {"TENSOR_FLOAT32": ["TENSOR_" + target], "FLOAT32": [target]}
 
+    def Identify(self, operands: Iterable[Hashable]) -> Variation:
+        super().Identify(operands)
+        for key, target in self.targets.items():
+            self.targets[key] = [target] if isinstance(target, str) else target
+        return self
+
     def get_name(self) -> str:
         types = [t[0] for t in self.targets.values() if not isinstance(t, Variation)]
         return self.name or max(types, key=len).removeprefix("TENSOR_").lower()
@@ -146,14 +152,22 @@ class ActivationConverter(Variation):
         return replace(tensor, values=values)
 
 
-@dataclass
-class AxisMove(Variation):
+class AxisConverter(Variation):
     """Moves the axis that an operation works along, then drops other axes."""
 
-    origin: int
-    target: int
-    rank: int
-    dropped: list[int] = field(default_factory=list)
+    def __init__(
+        self,
+        origin: int,
+        target: int,
+        dim: int,
+        drop: Any = (),
+        name: str | None = None,
+    ) -> None:
+        super().__init__(name)
+        self.origin = origin % dim
+        self.target = target
+        self.rank = dim
+        self.dropped = [axis % dim for axis in np.ravel(drop)]
 
     def get_axis(self) -> int:
         """Return the axis after the move, from the end if `target` is."""
@@ -162,7 +176,7 @@ class AxisMove(Variation):
         return axis if self.target >= 0 else axis - self.rank + len(self.dropped)
 
     def get_name(self) -> str:
-        return f"dim{self.rank - len(self.dropped)}_axis{self.get_axis()}"
+        return self.name or f"dim{self.rank - len(self.dropped)}_axis{self.get_axis()}"
 
     def change(self, tensor: Tensor, argument: Any) -> Tensor:
         if tensor.type == "INT32":
