@@ -214,25 +214,70 @@ Expr operator*(const Operand &a, const Operand &b) {
   return computeChecked<MulOp>({a, b}, std::multiplies());
 }
 
-Expr operator/(const Operand &a, const Operand &b) {
-  Pair pair(a, b);
+/// Splits floats into two halves of 12 bits, whose products are exact.
+static std::pair<Expr, Expr> splitBits(const Expr &x) {
+  Expr scaled = x * 4097;
+  Expr high = scaled - (scaled - x);
+  return {high, x - high};
+}
+
+static Expr getNearestQuotient(const Expr &a, const Expr &b) {
+  Expr inverse = reciprocal(b), quotient = a * inverse;
+  // Dekker's product gives the exact remainder.
+  auto [qHigh, qLow] = splitBits(quotient);
+  auto [bHigh, bLow] = splitBits(b);
+  Expr remainder =
+      a - qHigh * bHigh - qHigh * bLow - qLow * bHigh - qLow * bLow;
+  Expr correction = remainder * inverse;
+  return select(less(abs(correction), abs(quotient)), quotient + correction,
+                quotient);
+}
+
+static Expr divide(Pair pair, bool isExact) {
   if (!pair)
     return {};
-  if (pair.a.isFloat())
-    return pair.shouldFold() ? pair.fold(pair.getType(), std::divides())
-                             : pair.a * reciprocal(pair.b);
-  pair.b = require(pair.b, ~equal(pair.b, 0), "an integer is divided by zero");
-  return computeChecked<IntDivOp>(pair, std::divides());
+  if (!pair.a.isFloat()) {
+    pair.b =
+        require(pair.b, ~equal(pair.b, 0), "an integer is divided by zero");
+    return computeChecked<IntDivOp>(pair, std::divides());
+  }
+  if (pair.shouldFold())
+    return pair.fold(pair.getType(), std::divides());
+  return isExact || pair.a.getBuilder().feedsRounding
+             ? getNearestQuotient(pair.a, pair.b)
+             : pair.a * reciprocal(pair.b);
+}
+
+Expr operator/(const Operand &a, const Operand &b) {
+  return divide({a, b}, /*isExact=*/false);
+}
+
+Expr divideExactly(const Expr &a, const Expr &b) {
+  return divide({a, b}, /*isExact=*/true);
+}
+
+/// Models write "no bound" as an end of i64's range. Beside a value that is
+/// carried in 32 bits, the carrier's own `end` has the same effect.
+static Pair narrowBound(Pair pair,
+                        Expr (*choose)(const Operand &, const Operand &),
+                        double end) {
+  if (pair.getType() == I64 && pair.a.isConstant() != pair.b.isConstant()) {
+    Expr &bound = pair.a.isConstant() ? pair.a : pair.b;
+    bound = choose(bound, end);
+  }
+  return pair;
 }
 
 Expr minimum(const Operand &a, const Operand &b) {
   return compute<MinimumOp>(
-      {a, b}, [](auto x, auto y) { return x != x || x < y ? x : y; });
+      narrowBound({a, b}, minimum, INT32_MAX),
+      [](auto x, auto y) { return x != x || x < y ? x : y; });
 }
 
 Expr maximum(const Operand &a, const Operand &b) {
   return compute<MaximumOp>(
-      {a, b}, [](auto x, auto y) { return x != x || x > y ? x : y; });
+      narrowBound({a, b}, maximum, INT32_MIN),
+      [](auto x, auto y) { return x != x || x > y ? x : y; });
 }
 
 Expr equal(const Operand &a, const Operand &b) {
@@ -274,7 +319,12 @@ Expr operator^(const Operand &a, const Operand &b) {
 
 Expr powOfMagnitude(const Expr &base, const Expr &exponent) {
   Pair pair(base, exponent);
-  return pair ? pair.emit<PowOp>(pair.getType()) : Expr();
+  if (!pair)
+    return {};
+  if (!pair.shouldFold())
+    return pair.emit<PowOp>(pair.getType());
+  return pair.fold(pair.getType(),
+                   [](double x, double y) { return std::pow(x, y); });
 }
 
 Expr select(const Expr &condition, const Operand &a, const Operand &b) {
@@ -375,12 +425,19 @@ Expr rsqrt(const Expr &x) {
 }
 
 Expr sqrt(const Expr &x) {
-  return x.isConstant() ? computeFloats<RsqrtOp>(x, std::sqrt)
-                        : reciprocal(rsqrt(x));
+  if (x.isConstant())
+    return computeFloats<RsqrtOp>(x, std::sqrt);
+  Expr root = reciprocal(rsqrt(x));
+  if (!root || !root.getBuilder().feedsRounding)
+    return root;
+  // One of Newton's steps makes the root of a square exact.
+  Expr quotient = x / root;
+  return select(less(abs(quotient - root), root), (root + quotient) * 0.5,
+                root);
 }
 
-Expr exp(const Expr &x) { return computeFloats<ExpOp>(x); }
-Expr log(const Expr &x) { return computeFloats<LogOp>(x); }
+Expr exp(const Expr &x) { return computeFloats<ExpOp>(x, std::exp); }
+Expr log(const Expr &x) { return computeFloats<LogOp>(x, std::log); }
 Expr sin(const Expr &x) { return computeFloats<SinOp>(x); }
 Expr cos(const Expr &x) { return computeFloats<CosOp>(x); }
 Expr tanh(const Expr &x) { return computeFloats<TanhOp>(x); }

@@ -175,11 +175,22 @@ Expr gatherRows(const Expr &x, const Expr &indices) {
 Expr scatterRows(const Expr &x, const Expr &indices, const Expr &rows) {
   if (!expectSameType(x, rows) || rows.getNumElements() == 0)
     return x;
+  GraphBuilder &builder = x.getBuilder();
+  if (builder.shouldFold(x.getShape(), {x, indices, rows}) &&
+      rows.getShape() == Shape{x.dim(0), indices.dim(1), x.dim(2)})
+    return builder.compute(x.getType(), x.getShape(), [&](Tensor &result) {
+      llvm::copy(x.getElements().getBytes(), result.getData());
+      ArrayRef<char> bytes = rows.getElements().getBytes();
+      size_t size = x.dim(2) * getStorageSize(result.getType());
+      for (auto [i, index] : llvm::enumerate(indices.getInts())) {
+        size_t row = i / indices.dim(1) * x.dim(1) + index;
+        llvm::copy(bytes.slice(i * size, size), result.getData() + row * size);
+      }
+    });
   if (x.isBool())
     return convert(scatterRows(convert(x, I8), indices, convert(rows, I8)),
                    Bool);
-  return x.getBuilder().create<ScatterOp>(x.getType(), x.getShape(), x, indices,
-                                          rows);
+  return builder.create<ScatterOp>(x.getType(), x.getShape(), x, indices, rows);
 }
 
 /// Gathers with slices, if `indices` is a few runs that rise, fall or stay.

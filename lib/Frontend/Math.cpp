@@ -28,27 +28,6 @@ Expr round(const Expr &x) {
   return select(less(abs(x), 0x1p23), rounded, x);
 }
 
-/// Splits floats into two halves of 12 bits, whose products are exact.
-static std::pair<Expr, Expr> splitBits(const Expr &x) {
-  Expr scaled = x * 4097;
-  Expr high = scaled - (scaled - x);
-  return {high, x - high};
-}
-
-Expr divideExactly(const Expr &a, const Expr &b) {
-  Expr quotient = a / b;
-  if (!quotient.isFloat() || quotient.isConstant())
-    return quotient;
-  // Dekker's product gives the exact remainder.
-  auto [qHigh, qLow] = splitBits(quotient);
-  auto [bHigh, bLow] = splitBits(b);
-  Expr remainder =
-      a - qHigh * bHigh - qHigh * bLow - qLow * bHigh - qLow * bLow;
-  Expr correction = remainder / b;
-  return select(less(abs(correction), abs(quotient)), quotient + correction,
-                quotient);
-}
-
 static Expr powBySquaring(const Expr &base, unsigned exponent) {
   if (exponent == 1)
     return base;
@@ -86,6 +65,12 @@ Expr pow(const Expr &base, const Operand &operand) {
       return powBySquaring(x, static_cast<unsigned>(power));
     if (std::abs(power) == 0.5)
       return power > 0 ? sqrt(x) : rsqrt(x);
+  }
+  if (!base.isFloat() && base.isConstant() && exponent.isConstant()) {
+    Expr power = powOfFloats(convert(base, ElementType::F64),
+                             convert(exponent, ElementType::F64));
+    return require(convert(power, base.getType()), less(abs(power), 0x1p53),
+                   "a power of integers is past 2^53");
   }
   if (!base.isFloat())
     return builder.refuse(

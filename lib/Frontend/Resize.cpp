@@ -124,7 +124,11 @@ static Expr emitResize(const Expr &x, ArrayRef<Sampling> samplings,
 //===----------------------------------------------------------------------===//
 
 static double getPosition(const Sampling &sampling, int64_t index) {
-  return sampling.offset + static_cast<double>(index) * sampling.step;
+  double position =
+      sampling.offset + static_cast<double>(index) * sampling.step;
+  if (std::optional<double> origin = sampling.floatOrigin)
+    return *origin + static_cast<float>(position - *origin);
+  return position;
 }
 
 /// Takes the element at the floor of each position plus `shift`.

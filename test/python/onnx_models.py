@@ -31,6 +31,9 @@ def make_model(*arguments, opset=21, **keywords) -> onnx.ModelProto:
     """Takes nodes, example inputs by name, constants by name, and output names."""
     return helper.make_model(
         make_graph(*arguments, **keywords),
-        opset_imports=[helper.make_opsetid("", opset)],
+        opset_imports=[
+            helper.make_opsetid("com.microsoft", 1),
+            helper.make_opsetid("", opset),
+        ],
         ir_version=10,
     )

@@ -1,6 +1,7 @@
 """How ONNX files are read, what is refused, and the backend."""
 
 import codecs
+import warnings
 
 import numpy as np
 import onnx
@@ -8,6 +9,7 @@ import pytest
 import tosaic
 from google.protobuf import text_format
 from onnx import helper
+from onnx.backend.test import BackendTest
 from onnx_models import describe, make_graph, make_model, node
 from tosaic import onnx_backend
 
@@ -32,6 +34,18 @@ def test_files_as_people_save_them(tmp_path, name, mark, newline):
         data = mark + text.replace("\n", newline).encode()
     (tmp_path / name).write_bytes(data)
     assert (tosaic.compile(tmp_path / name, cache=False)(X) == X * 11).all()
+
+
+def test_text_may_have_new_fields_but_no_misspelt_ones():
+    model = add_model()
+    for message in (model.graph, model.graph.node[0], model.graph.input[0]):
+        message.metadata_props.add(key="source", value="layer 1")
+    text = text_format.MessageToString(model)
+    assert (tosaic.compile(text.encode(), cache=False)(X) == X * 11).all()
+    with pytest.raises(tosaic.Error, match='line .* no field named "dim_valu"'):
+        tosaic.compile(text.replace("dim_value", "dim_valu").encode(), cache=False)
+    with pytest.raises(tosaic.Error, match="too deep"):
+        tosaic.compile((text + "configuration {" * 100_000).encode(), cache=False)
 
 
 def test_every_cut_file_is_refused():
@@ -65,6 +79,19 @@ def test_external_data(tmp_path):
     assert (tosaic.compile(path)(X) == X * 2).all()
     with pytest.raises(tosaic.Error, match="must be read from its file"):
         tosaic.compile(path.read_bytes(), cache=False)
+
+
+def test_external_data_in_a_cache_of_links(tmp_path):
+    path = save_with_external_data(tmp_path, location="k.bin")
+    snapshot = tmp_path / "snapshot"
+    snapshot.mkdir()
+    (snapshot / "m.onnx").symlink_to(path)
+    (snapshot / "k.bin").symlink_to(path.parent / "data" / "k.bin")
+    assert (tosaic.compile(snapshot / "m.onnx", cache=False)(X) == X * 11).all()
+    (snapshot / "k.bin").unlink()
+    (snapshot / "k.bin").symlink_to(tmp_path / "outside.bin")
+    with pytest.raises(tosaic.Error, match="under the model's folder"):
+        tosaic.compile(snapshot / "m.onnx", cache=False)
 
 
 @pytest.mark.parametrize(
@@ -103,6 +130,10 @@ def test_one_message_lists_every_unsupported_operator():
         (node("Add", "x,k"), {"k": X}, "BroadcastShapesMismatch"),
         (node("Add", "x"), {}, "WrongInputList"),
         (node("Relu", "x,x"), {}, "WrongInputList"),
+        (node("Relu", "y"), {}, "WrongInputList"),
+        (node("Concat", "x,", axis=0), {}, "WrongInputList"),
+        (node("QLinearMatMul", "k,s,k"), {"k": np.int8(1), "s": 1.0}, "WrongInputList"),
+        (node("Not", "k"), {"k": [1]}, "WrongInputType"),
         ([node("Relu"), node("Abs")], {}, "WrongOutputList"),
         (node("Softmax", axis=4), {}, "AxisLargerRank"),
         (node("Softmax", axis=1.0), {}, "WrongAttribute"),
@@ -139,7 +170,6 @@ def test_declarations_are_checked(field, declared, rule):
         (node("Relu", novelty=1), {}, 21, "attribute 'novelty' is not supported"),
         (node("Relu"), {}, 6, "opset 6 is not supported"),
         (node("Relu"), {}, 1000, "opset 1000 is not supported"),
-        (node("Relu", "y"), {}, 21, "'y' is not defined before its use"),
         (node("Cast", to=11), {}, 21, "f64 is not supported"),
         (node("Expand", "x,k"), {"k": [2**40, 1, 1]}, 21, "past the limit"),
         (node("Reshape", "x,k"), {"k": [1] * 40 + [6]}, 21, "past the limit"),
@@ -222,6 +252,14 @@ def test_backend_compiles_again_for_a_new_shape_input():
         assert (prepared.run([X, np.int64(shape)]).y == X.reshape(shape)).all()
     with pytest.raises(ValueError, match="takes the inputs"):
         prepared.run([X])
+
+
+def test_onnx_s_own_runner_drives_the_backend():
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        cases = BackendTest(onnx_backend).test_cases["OnnxBackendNodeModelTest"]
+    result = cases("test_relu_cpu").run()
+    assert result.wasSuccessful() and not result.skipped
 
 
 def test_backend_runs_one_node():

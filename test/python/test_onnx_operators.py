@@ -122,6 +122,7 @@ def test_functions_keep_relative_accuracy(op):
         ("...ij,jk", [(2, 3, 4), (4, 5)]),
         ("ab,bc,cd->da", [(2, 3), (3, 4), (4, 5)]),
         ("abc,d->db", [(2, 3, 4), (5,)]),
+        ("...ij,...jk->...ik", [(1, 5, 2, 3), (4, 1, 3, 2)]),
     ],
 )
 def test_einsum(equation, shapes):
@@ -157,6 +158,83 @@ def test_quotients_of_whole_numbers_are_whole():
     divisors = np.arange(1, 500, dtype=np.float32)
     nodes = [node("Div", "a,b", "q"), node("Floor", "q")]
     check(nodes, {"a": divisors * 7, "b": divisors}, atol=0)
+
+
+@pytest.mark.parametrize(
+    "rounding", [node("Floor", "r"), node("Ceil", "r"), node("Cast", "r", to=7)]
+)
+@pytest.mark.parametrize(
+    "source, make_input",
+    [
+        (node("Div", "x,k", "q"), lambda n: n * 41),
+        (node("Sqrt", "x", "q"), lambda n: n * n),
+        (node("ReduceMean", "x,axes", "q"), lambda n: n.repeat(41, 1)),
+    ],
+)
+def test_whole_results_survive_rounding(source, make_input, rounding):
+    x = make_input(np.arange(3000, dtype=np.float32)[:, None])
+    nodes = [source, node("Neg", "q", "r"), rounding]
+    check(nodes, {"x": x}, {"k": np.float32(41), "axes": [1]}, atol=0)
+
+
+def test_a_shared_divisor_is_one_product_where_nothing_rounds_it():
+    nodes = [node("Div", "x,k", "q"), node("MatMul", "q,x", "p"), node("Floor", "p")]
+    model = make_model(nodes, {"x": floats(3, 3)}, {"k": np.float32(41)})
+    assert tosaic.emit(model.SerializeToString(), "tosaic").count("tosaic.mul ") == 1
+
+
+@pytest.mark.parametrize("scale", [1 / 3, 1 / 7, 0.6, 1.1, 1.7])
+@pytest.mark.parametrize("coordinates", ["half_pixel", "asymmetric"])
+@pytest.mark.parametrize("mode", ["floor", "ceil", "round_prefer_floor"])
+def test_resize_divides_by_a_scale_in_f32(mode, coordinates, scale):
+    resize = node(
+        "Resize", "x,,s", nearest_mode=mode, coordinate_transformation_mode=coordinates
+    )
+    check(resize, {"x": floats(1, 1, 21, 30)}, {"s": np.float32([1, 1, scale, scale])})
+
+
+@pytest.mark.parametrize(
+    "nodes, constants",
+    [
+        ([node("Pow", "a,b", "s")], {"a": [2, 2], "b": [4, 0]}),
+        (
+            [node("Pow", "a,b", "p"), node("Cast", "p", "s", to=7)],
+            {"a": np.float32(2), "b": np.float32([3, 1])},
+        ),
+        (
+            [node("Log", "a", "p"), node("Cast", "p", "s", to=7)],
+            {"a": np.float32([9, 4000])},
+        ),
+        ([node("ScatterND", "a,i,u", "s")], {"a": [8, 9], "i": [[-1]], "u": [2]}),
+    ],
+)
+def test_shapes_from_other_operators(nodes, constants):
+    check([*nodes, node("Reshape", "x,s")], {"x": floats(16)}, constants)
+
+
+@pytest.mark.parametrize("low, high", [(0, 2**63 - 1), (-(2**63), 0)])
+def test_the_ends_of_int64_serve_as_bounds(low, high):
+    x = np.int64([-(2**31), -3, 4, 2**31 - 1])
+    check(node("Clip", "x,low,high"), {"x": x}, {"low": low, "high": high})
+
+
+@pytest.mark.parametrize(
+    "op, inputs, attributes",
+    [
+        ("QLinearSoftmax", "x,s,z,t,z", {"axis": 1, "opset": 11}),
+        ("QLinearSoftmax", "x,s,z,t,z", {"axis": 1, "opset": 13}),
+        ("QLinearWhere", "c,x,s,z,x,t,z,s,z", {}),
+        ("DequantizeLinear", "x,s,z", {}),
+    ],
+)
+def test_operators_of_onnx_runtime_s_quantizer(op, inputs, attributes):
+    constants = {"s": np.float32(0.02), "t": np.float32(1 / 256), "z": np.uint8(0)}
+    check(
+        node(op, inputs, domain="com.microsoft", **attributes),
+        {"x": integers(np.uint8, 2, 3, 4)},
+        constants | {"c": floats(2, 3, 4) > 0},
+        atol=1,
+    )
 
 
 def test_softmax_flattens_before_opset_13():

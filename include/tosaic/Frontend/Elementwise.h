@@ -11,7 +11,7 @@
 #include "tosaic/Frontend/GraphBuilder.h"
 
 /// Operands broadcast as in NumPy, and must have the same type. Operations that
-/// are exact are evaluated at once on constants.
+/// shapes are computed with are evaluated at once on constants.
 namespace mlir::tosaic::frontend {
 
 /// An expression, or a number that takes the type of the operand beside it.
@@ -39,6 +39,8 @@ Expr operator+(const Operand &a, const Operand &b);
 Expr operator-(const Operand &a, const Operand &b);
 Expr operator*(const Operand &a, const Operand &b);
 Expr operator/(const Operand &a, const Operand &b);
+/// Corrects the quotient of floats, which can be off in its last bits.
+Expr divideExactly(const Expr &a, const Expr &b);
 Expr operator-(const Expr &x);
 Expr abs(const Expr &x);
 Expr minimum(const Operand &a, const Operand &b);

@@ -135,6 +135,11 @@ public:
 
   MLIRContext *getContext() const { return ops.getContext(); }
 
+  /// Set while building values that are later rounded to whole numbers, where
+  /// an error in the last bit becomes an error of 1. Quotients and square
+  /// roots then spend more operators to be exact.
+  bool feedsRounding = false;
+
 private:
   Expr fail(std::optional<Rule> rule, const Twine &message);
 

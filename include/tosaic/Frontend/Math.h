@@ -17,11 +17,8 @@ Expr sign(const Expr &x);
 /// Rounds to the nearest whole number, with ties to even.
 Expr round(const Expr &x);
 
-/// Corrects the quotient of floats, which can be off in its last bits, for
-/// results that may be rounded to whole numbers.
-Expr divideExactly(const Expr &a, const Expr &b);
-
-/// As C's `pow`. An integer base needs a constant, whole exponent.
+/// As C's `pow`. An integer base needs one constant, whole exponent, unless it
+/// is a constant too.
 Expr pow(const Expr &base, const Operand &exponent);
 
 /// These keep their relative accuracy near zero.

@@ -21,6 +21,9 @@ struct Sampling {
   double offset = 0;
   /// How much a filter is widened, to remove aliasing.
   double blur = 1;
+  /// If set, each position's distance from here is rounded to f32, as when an
+  /// index is divided by an f32 scale. So 1 over the f32 nearest to 1/3 is 3.
+  std::optional<double> floatOrigin = std::nullopt;
 };
 
 /// How to map the indices of a result onto those of its input.

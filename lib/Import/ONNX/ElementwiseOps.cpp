@@ -45,6 +45,17 @@ static Definition binary(Binary apply, Arity arity = 2) {
   return {arity, [=](Node &node) { return combineInputs(node, apply); }};
 }
 
+/// Restricts a bitwise operator to booleans.
+static Definition logical(const Definition &bitwise) {
+  return {bitwise.arity, [=](Node &node) -> Results {
+            if (!node[0].isBool())
+              return node.builder.invalid(Rule::WrongInputType,
+                                          "{0} must hold booleans",
+                                          node[0].str());
+            return bitwise.translate(node);
+          }};
+}
+
 static Expr translateMean(Node &node) {
   return combineInputs(node, operator+) /
          static_cast<double>(node.inputs.size());
@@ -166,7 +177,7 @@ OperatorTable getElementwiseOperators() {
       {"Acosh", onFloats(acosh)},
       {"Add", binary(operator+)},
       {"Affine", activation(affine)},
-      {"And", binary(operator&)},
+      {"And", logical(binary(operator&))},
       {"Asin", onFloats(asin)},
       {"Asinh", onFloats(asinh)},
       {"Atan", onFloats(atan)},
@@ -217,8 +228,8 @@ OperatorTable getElementwiseOperators() {
       {"Mod", {2, translateMod}},
       {"Mul", binary(operator*)},
       {"Neg", unary(operator-)},
-      {"Not", unary(operator~)},
-      {"Or", binary(operator|)},
+      {"Not", logical(unary(operator~))},
+      {"Or", logical(binary(operator|))},
       {"PRelu", {2, [](Node &node) { return leakyRelu(node[0], node[1]); }}},
       {"Pow", {2, [](Node &node) { return pow(node[0], node[1]); }}},
       {"Reciprocal", onFloats(reciprocal)},
@@ -245,7 +256,7 @@ OperatorTable getElementwiseOperators() {
        })},
       {"Where",
        {3, [](Node &node) { return select(node[0], node[1], node[2]); }}},
-      {"Xor", binary(operator^)},
+      {"Xor", logical(binary(operator^))},
   };
 }
 

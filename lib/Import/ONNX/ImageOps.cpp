@@ -243,11 +243,12 @@ static Expr translateResize(Node &node) {
   // It is for tf_crop_and_resize, which is not supported.
   node.ignore({"extrapolation_value"});
   bool isOld = node.getOpset() < 11;
+  Shape sizes = node[3].getInts();
   SmallVector<Target> targets =
       getTargets(node,
                  node.has("scales") ? node.getFloats("scales")
                                     : node[isOld ? 1 : 2].getFloats(),
-                 node[3].getInts());
+                 sizes);
   Coordinates coordinates =
       isOld ? Asymmetric
             : node.getChoice<Coordinates>("coordinate_transformation_mode",
@@ -271,6 +272,9 @@ static Expr translateResize(Node &node) {
   SmallVector<Sampling> samplings;
   for (const Target &target : targets) {
     samplings.push_back(getSampling(node[0], target, coordinates));
+    if (degree == 0 && sizes.empty() && coordinates != Corners)
+      samplings.back().floatOrigin =
+          coordinates == Asymmetric || coordinates == Centers ? 0 : -0.5;
     if (antialias && target.scale < 1)
       samplings.back().blur = 1 / target.scale;
     if (isOld && degree == 0 && target.scale < 1)

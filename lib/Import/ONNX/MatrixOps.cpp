@@ -72,8 +72,18 @@ Expr Term::arrange(ArrayRef<std::string> groups) const {
   return reshape(transpose(reduceSum(tensor, summed), order), shape);
 }
 
+/// Repeats `term` along its axes of size 1, to their sizes in `other`.
+static Term broadcastLike(const Term &term, const Term &other) {
+  Shape shape = term.tensor.getShape();
+  for (auto [size, letter] : llvm::zip(shape, term.letters))
+    if (size == 1 && other.has(letter))
+      size = other.getSize(letter);
+  return {broadcastTo(term.tensor, shape), term.letters};
+}
+
 /// Multiplies two terms, and keeps only the letters that are `needed` later.
-static Term contract(const Term &a, const Term &b, StringRef needed) {
+static Term contract(const Term &left, const Term &right, StringRef needed) {
+  Term a = broadcastLike(left, right), b = broadcastLike(right, left);
   std::string batch, rows, depth, columns;
   for (char letter : a.letters) {
     if (needed.contains(letter))
@@ -81,7 +91,10 @@ static Term contract(const Term &a, const Term &b, StringRef needed) {
     else if (b.has(letter))
       depth += letter;
     if (a.tensor && b.has(letter) && a.getSize(letter) != b.getSize(letter))
-      a.tensor.getBuilder().refuse("index '{0}' has two sizes", letter);
+      a.tensor.getBuilder().invalid(
+          Rule::DimensionMismatch, "index '{0}' has the sizes {1} and {2}",
+          llvm::isAlpha(letter) ? StringRef(&letter, 1) : "...",
+          a.getSize(letter), b.getSize(letter));
   }
   for (char letter : b.letters)
     if (needed.contains(letter) && !a.has(letter))

@@ -103,6 +103,10 @@ Expr Model::load(const onnx::TensorProto &tensor) {
   return builder.constant(type, shape, *bytes, bytes);
 }
 
+static bool isUnder(StringRef file, StringRef folder) {
+  return file.consume_front(folder.rtrim('/')) && file.starts_with('/');
+}
+
 llvm::Expected<std::shared_ptr<llvm::MemoryBuffer>>
 Model::open(StringRef location) {
   namespace fs = llvm::sys::fs;
@@ -114,17 +118,20 @@ Model::open(StringRef location) {
   if (llvm::sys::path::is_absolute(location))
     return makeError("must be a relative path");
   // Real paths, so that neither `..` nor a link leads out of the folder.
-  SmallString<256> given(path), folder, file;
+  SmallString<256> given(path), folder, target, file;
   llvm::sys::path::remove_filename(given);
   std::error_code error =
       fs::real_path(given.empty() ? "." : given.str(), folder);
   if (!error)
     error = fs::real_path(folder + "/" + location, file);
+  if (!error)
+    error = fs::real_path(path, target);
   if (error)
     return llvm::errorCodeToError(error);
-  if (!folder.ends_with("/"))
-    folder += '/';
-  if (!file.starts_with(folder) || !fs::is_regular_file(file))
+  // A download cache links both the model and its data into one other folder.
+  llvm::sys::path::remove_filename(target);
+  if (!(isUnder(file, folder) || isUnder(file, target)) ||
+      !fs::is_regular_file(file))
     return makeError("must be a file under the model's folder");
 
   std::shared_ptr<llvm::MemoryBuffer> &buffer = files[file];

@@ -57,6 +57,18 @@ struct FirstError : protobuf::io::ErrorCollector {
       message = llvm::formatv("line {0}, column {1}: {2}", line + 1, column + 1,
                               text);
   }
+
+  /// The parser warns of each field that it skips. Only those that are newer
+  /// than the library's messages may be skipped, as they are in a binary file.
+  void AddWarning(int line, int column, const std::string &text) override {
+    StringRef field = StringRef(text).split("no field named ").second;
+    if (!llvm::is_contained({"attribute_proto", "configuration",
+                             "device_configurations", "metadata_props",
+                             "overload", "value_info"},
+                            field.trim("\".")))
+      AddError(line, column, text);
+  }
+
   std::string message;
 };
 } // namespace
@@ -75,7 +87,8 @@ static llvm::Error parse(llvm::MemoryBufferRef buffer,
     protobuf::TextFormat::Parser parser;
     parser.RecordErrorsTo(&error);
     parser.SetRecursionLimit(maxDepth);
-    if (!parser.Parse(&stream, &model))
+    parser.AllowUnknownField(true);
+    if (!parser.Parse(&stream, &model) || !error.message.empty())
       return makeError("{0}", error.message);
   } else {
     protobuf::io::CodedInputStream coded(&stream);

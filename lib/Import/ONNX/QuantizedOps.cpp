@@ -85,6 +85,9 @@ static Expr dequantizeAlong(Node &node, const Expr &values, const Expr &scale,
 
 /// Dequantises the input at `index` with the two that follow it.
 static Expr getReal(Node &node, size_t index, int64_t axis = -1) {
+  if (!node[index] || !node[index + 1])
+    return node.builder.invalid(Rule::WrongInputList, "input {0} is missing",
+                                node[index] ? index + 1 : index);
   return dequantizeAlong(node, node[index], node[index + 1], node[index + 2],
                          axis);
 }
@@ -101,6 +104,9 @@ static Expr translateAs(Node &node, StringRef name, Exprs inputs) {
 /// takes the type of the input at `like`.
 static Expr getQuantized(Node &node, const Expr &result, size_t index,
                          size_t like = 0) {
+  if (!node[index])
+    return node.builder.invalid(Rule::WrongInputList, "input {0} is missing",
+                                index);
   return quantize(result, node[index],
                   orZero(node, node[index + 1], node[like].getType()));
 }
@@ -131,6 +137,22 @@ static Expr translateQLinearConcat(Node &node) {
   for (size_t index = 2; index < node.inputs.size(); index += 3)
     inputs.push_back(getReal(node, index));
   return getQuantized(node, translateAs(node, "Concat", inputs), 0, 2);
+}
+
+/// It carries the opset of the Softmax that it stands for.
+static Expr translateQLinearSoftmax(Node &node) {
+  Expr x = getReal(node, 0);
+  int64_t axis = node.getInt("axis", -1);
+  return getQuantized(node,
+                      node.getInt("opset") >= 13
+                          ? softmax(x, axis)
+                          : reshape(softmax(flatten(x, axis), 1), x.getShape()),
+                      3);
+}
+
+static Expr translateQLinearWhere(Node &node) {
+  Exprs inputs = {node[0], getReal(node, 1), getReal(node, 4)};
+  return getQuantized(node, translateAs(node, "Where", inputs), 7, 1);
 }
 
 static Definition quantizedUnary(StringRef name) {
@@ -175,6 +197,7 @@ OperatorTable getQuantizedOperators() {
       {"QLinearConv", {{8, 9}, translateQLinearConv}},
       {"QLinearMatMul", quantizedBinary("MatMul")},
       {"QuantizeLinear", {{2, 3}, translateQuantizeLinear}},
+      {"com.microsoft.DequantizeLinear", {{2, 3}, translateDequantizeLinear}},
       {"com.microsoft.QGemm", {{6, 9}, translateQGemm}},
       {"com.microsoft.QLinearAdd", quantizedBinary("Add")},
       {"com.microsoft.QLinearAveragePool", quantizedUnary("AveragePool")},
@@ -184,6 +207,9 @@ OperatorTable getQuantizedOperators() {
       {"com.microsoft.QLinearLeakyRelu", quantizedUnary("LeakyRelu")},
       {"com.microsoft.QLinearMul", quantizedBinary("Mul")},
       {"com.microsoft.QLinearSigmoid", quantizedUnary("Sigmoid")},
+      {"com.microsoft.QLinearSoftmax", {{4, 5}, translateQLinearSoftmax}},
+      {"com.microsoft.QLinearWhere", {9, translateQLinearWhere}},
+      {"com.microsoft.QuantizeLinear", {{2, 3}, translateQuantizeLinear}},
   };
 }
 

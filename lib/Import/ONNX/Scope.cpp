@@ -7,6 +7,8 @@
 
 #include "Scope.h"
 
+#include "llvm/Support/SaveAndRestore.h"
+
 namespace mlir::tosaic::frontend::onnx_import {
 
 static constexpr int64_t firstOpset = 7;
@@ -68,8 +70,8 @@ Expr Scope::lookup(StringRef name) const {
   for (const Scope *scope = this; scope; scope = scope->outer)
     if (auto found = scope->tensors.find(name); found != scope->tensors.end())
       return found->second;
-  return model.builder.refuse("tensor '{0}' is not defined before its use",
-                              name);
+  return model.builder.invalid(
+      Rule::WrongInputList, "tensor '{0}' is not defined before its use", name);
 }
 
 const onnx::AttributeProto *
@@ -98,8 +100,7 @@ Exprs Scope::call(const onnx::FunctionProto &callee, const Node &node) {
     body.caller = &node;
     for (auto [index, name] : llvm::enumerate(callee.input()))
       body.define(name, node[index]);
-    for (const onnx::NodeProto &proto : callee.node())
-      body.translate(proto);
+    body.translate(callee.node());
     return llvm::map_to_vector<2>(
         callee.output(), [&](StringRef name) { return body.lookup(name); });
   });
@@ -107,6 +108,8 @@ Exprs Scope::call(const onnx::FunctionProto &callee, const Node &node) {
 
 static Exprs translateOperator(const Definition &definition, Node &node) {
   auto [required, limit] = definition.arity;
+  if (limit == variadic.limit && required == variadic.required)
+    required = std::max(required, node.inputs.size());
   if (node.inputs.size() > limit)
     node.builder.invalid(Rule::WrongInputList, "has {0} inputs, may have {1}",
                          node.inputs.size(), limit);
@@ -146,6 +149,45 @@ void Scope::translate(const onnx::NodeProto &proto) {
   }
 }
 
+static bool roundsToWhole(const onnx::NodeProto &node) {
+  using Tensor = onnx::TensorProto;
+  if (node.op_type() != "Cast")
+    return llvm::is_contained({"Ceil", "Floor", "Round"}, node.op_type());
+  // The codes of the integer types are consecutive.
+  return llvm::any_of(node.attribute(), [](const onnx::AttributeProto &to) {
+    return to.name() == "to" && to.i() >= Tensor::UINT8 &&
+           to.i() <= Tensor::INT64;
+  });
+}
+
+/// Finds the nodes whose results reach a rounding to whole numbers. The search
+/// ends at layers, whose sums are inexact in any case.
+static DenseSet<const onnx::NodeProto *>
+findRounded(const Repeated<onnx::NodeProto> &nodes) {
+  DenseSet<const onnx::NodeProto *> found;
+  DenseSet<StringRef> tensors;
+  for (const onnx::NodeProto &node : llvm::reverse(nodes)) {
+    auto isRounded = [&](StringRef name) { return tensors.contains(name); };
+    if (llvm::is_contained({"Conv", "ConvTranspose", "Gemm", "MatMul"},
+                           node.op_type()) ||
+        !(roundsToWhole(node) || llvm::any_of(node.output(), isRounded)))
+      continue;
+    found.insert(&node);
+    tensors.insert_range(node.input());
+  }
+  return found;
+}
+
+void Scope::translate(const Repeated<onnx::NodeProto> &nodes) {
+  DenseSet<const onnx::NodeProto *> rounded = findRounded(nodes);
+  bool &feedsRounding = model.builder.feedsRounding;
+  for (const onnx::NodeProto &proto : nodes) {
+    llvm::SaveAndRestore outerSetting(
+        feedsRounding, feedsRounding || rounded.contains(&proto));
+    translate(proto);
+  }
+}
+
 Exprs Scope::evaluate(const onnx::GraphProto &graph) {
   GraphBuilder &builder = model.builder;
   for (const onnx::ValueInfoProto &info : graph.value_info())
@@ -156,8 +198,7 @@ Exprs Scope::evaluate(const onnx::GraphProto &graph) {
     builder.setSubject("initializer", tensor.name());
     define(tensor.name(), model.load(tensor));
   }
-  for (const onnx::NodeProto &proto : graph.node())
-    translate(proto);
+  translate(graph.node());
 
   Exprs outputs;
   for (const onnx::ValueInfoProto &info : graph.output()) {

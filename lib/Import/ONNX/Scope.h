@@ -44,6 +44,7 @@ public:
 
 private:
   Expr lookup(StringRef name) const;
+  void translate(const Repeated<onnx::NodeProto> &nodes);
   void translate(const onnx::NodeProto &proto);
   Exprs call(const onnx::FunctionProto &callee, const Node &node);
 
