@@ -53,7 +53,8 @@ static const Scaled *getBytes(const Expr &x,
   return scaled;
 }
 
-/// Returns the i32 values of `bias`, if they are in units of `scale`.
+/// Returns the i32 values of `bias`, if they are in units of `scale` and leave
+/// room in the accumulator.
 static Expr getIntegerBias(const Expr &bias, const Expr &scale) {
   const Scaled *scaled = bias.getScaled();
   if (!scaled || scaled->values.getType() != I32 || !scale.isConstant() ||
@@ -63,6 +64,10 @@ static Expr getIntegerBias(const Expr &bias, const Expr &scale) {
   // The model's product of two scales is rounded, perhaps through decimals.
   Expr agrees =
       less(abs(scaled->scale / scale - 1), 1e-5) & equal(scaled->zeroPoint, 0);
+  // Quantisers give a channel whose weights are all but zero a bias at the very
+  // end of i32's range, which the products would then overflow.
+  if (scaled->values.isConstant())
+    agrees = agrees & less(abs(convert(scaled->values, F32)), 0x1p30);
   return llvm::is_contained(agrees.getInts(), 0) ? Expr() : scaled->values;
 }
 

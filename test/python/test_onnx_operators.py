@@ -303,6 +303,20 @@ def test_qdq_convolution_runs_on_integers(dtype, group):
     assert "tosaic.rescale" in text and "xf32" not in text
 
 
+def test_a_bias_at_the_end_of_int32_does_not_overflow():
+    nodes = [
+        node("DequantizeLinear", "x,xs", "xr"),
+        node("DequantizeLinear", "w,ws", "wr"),
+        node("DequantizeLinear", "b,ws", "br"),
+        node("Conv", "xr,wr,br", "sum"),
+        node("QuantizeLinear", "sum,xs,z"),
+    ]
+    constants = {"xs": np.float32(1), "ws": np.float32(4e-8), "z": np.int8(0)}
+    constants["w"] = integers(np.int8, 2, 4, 3, 3)
+    constants["b"] = np.int32([9 - 2**31, 2**31 - 9])
+    check(nodes, {"x": integers(np.int8, 1, 4, 6, 5)}, constants, atol=0)
+
+
 def test_integer_product_with_a_zero_point_for_each_column():
     check(
         node("MatMulInteger", "x,w,xz,wz"),
