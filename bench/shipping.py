@@ -26,6 +26,8 @@ HEADER = [
     "Load from cache, ms",
     "Weights, KB",
     "Object, KB",
+    "Compact, KB",
+    "Compact, µs",
 ]
 
 
@@ -53,6 +55,8 @@ def measure_row(workload: Workload, settings: Settings) -> list[str]:
         path = Path(folder, "model")
         model.save(path)
         object_bytes = path.with_suffix(".o").stat().st_size
+        tosaic.save(source, path, lowering="compact")
+        compact_bytes = path.with_suffix(".o").stat().st_size
         model.save(path, shared=True)
         timers: list[Callable[[float], float]] = [
             TosaicRunner(workload, 1, []).time,
@@ -66,6 +70,8 @@ def measure_row(workload: Workload, settings: Settings) -> list[str]:
         statistics.median(time_cached_load(source) for _ in range(settings.rounds)),
         sum(len(buffer.data) for buffer in buffers if buffer.data is not None) / 1e3,
         object_bytes / 1e3,
+        compact_bytes / 1e3,
+        TosaicRunner(workload, 1, ["--lowering=compact"]).time(settings.seconds),
     ]
     return [workload.name, *map(format_number, figures)]
 

@@ -32,12 +32,14 @@ namespace mlir::tosaic::codegen {
 
 void tosaic::buildLinalgToVectorPipeline(OpPassManager &pm, Lowering lowering,
                                          unsigned threads, bool isChecked) {
-  bool isTuned = lowering == Lowering::Tuned;
+  bool isTuned = lowering != Lowering::Loops;
   if (isTuned) {
     // Selection adds conversions and corrections for fusion to absorb.
     OpPassManager &graphs = pm.nest<func::FuncOp>();
-    graphs.addPass(
-        createSelectKernelsPass({.threads = threads, .winograd = !isChecked}));
+    bool mayGrow = lowering != Lowering::Compact;
+    graphs.addPass(createSelectKernelsPass({.threads = threads,
+                                            .winograd = mayGrow && !isChecked,
+                                            .widen = mayGrow}));
     graphs.addPass(createFuseElementwisePass());
     graphs.addPass(createSimplifyScalesPass());
     graphs.addPass(createCSEPass());

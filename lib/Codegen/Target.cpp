@@ -127,7 +127,9 @@ llvm::Expected<Target> Target::get(const TargetOptions &options) {
   if (isArm && !StringRef(options.features).ends_with("-sve,-sme")) {
     // A core that issues in order waits for both halves of a paired load.
     if (target.cpu != "generic" &&
-        !known->getSchedModelForCPU(target.cpu).isOutOfOrder())
+        !createSubtarget(target.triple, target.cpu, "")
+             ->getSchedModel()
+             .isOutOfOrder())
       features.AddFeature("slow-paired-128");
     features.addFeaturesVector({"-sve", "-sme"});
   }

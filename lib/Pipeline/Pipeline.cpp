@@ -30,7 +30,7 @@ static void buildTosaicStage(OpPassManager &pm,
     pm.addPass(createExposeIntermediatesPass());
   // The plain lowering keeps the graph as it is, to be the other side of
   // differential tests.
-  if (options.lowering == Lowering::Tuned && !options.dumpIntermediates) {
+  if (options.lowering != Lowering::Loops && !options.dumpIntermediates) {
     pm.addPass(createSimplifyPass());
     if (options.fold && !options.checked)
       pm.addPass(createTabulatePass());
@@ -92,6 +92,8 @@ struct TextualOptions : PassPipelineOptions<TextualOptions> {
       *this, "lowering", llvm::cl::desc("How operators become loops"),
       llvm::cl::init(Lowering::Tuned),
       llvm::cl::values(clEnumValN(Lowering::Tuned, "tuned", "Tuned kernels"),
+                       clEnumValN(Lowering::Compact, "compact",
+                                  "Tuned kernels with small weights"),
                        clEnumValN(Lowering::Loops, "loops", "Plain loops"))};
   Option<bool> noFold{
       *this, "no-fold",

@@ -28,6 +28,7 @@
 #include "mlir/Pass/PassRegistry.h"
 #include "mlir/Transforms/Passes.h"
 #include "llvm/ADT/ScopeExit.h"
+#include "llvm/ADT/StringSwitch.h"
 #include "llvm/Support/Signals.h"
 
 using namespace mlir;
@@ -121,8 +122,11 @@ static CompileOptions readOptions(py::handle object) {
   read("level", options.pipeline.level);
   read("profiles", options.pipeline.profiles);
   read("extensions", options.pipeline.extensions);
-  if (object.attr("lowering").cast<std::string>() == "loops")
-    options.pipeline.lowering = Lowering::Loops;
+  options.pipeline.lowering =
+      llvm::StringSwitch<Lowering>(object.attr("lowering").cast<std::string>())
+          .Case("compact", Lowering::Compact)
+          .Case("loops", Lowering::Loops)
+          .Default(Lowering::Tuned);
   return options;
 }
 

@@ -22,7 +22,7 @@ class Options:
     features: str = ""
     threads: int = 1
     """The threads that share one call."""
-    lowering: Literal["tuned", "loops"] = "tuned"
+    lowering: Literal["tuned", "compact", "loops"] = "tuned"
     fold: bool = True
     checked: bool = False
     """Raises `UnpredictableError` when a REQUIRE of the specification fails."""
@@ -35,9 +35,9 @@ class Options:
     """Shapes that fix open dimensions, by an input's name or position."""
 
     def __post_init__(self) -> None:
-        if self.lowering not in ("tuned", "loops"):
+        if self.lowering not in ("tuned", "compact", "loops"):
             raise ValueError(
-                f"lowering is {self.lowering!r}, must be 'tuned' or 'loops'"
+                f"lowering is {self.lowering!r}, must be 'tuned', 'compact' or 'loops'"
             )
         if not 1 <= operator.index(self.threads) <= MAX_THREADS:
             raise ValueError(

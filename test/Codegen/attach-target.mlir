@@ -1,6 +1,10 @@
 // RUN: tosaic-opt %s -tosaic-attach-target='target=aarch64 cpu=cortex-a55 features=+i8mm' | FileCheck %s
 // CHECK: tosaic.target = {cpu = "cortex-a55", features = "+i8mm,+slow-paired-128,-sve,-sme", triple = "aarch64-unknown-linux-gnu"}
 
+// A CPU may be named by an alias.
+// RUN: tosaic-opt %s -tosaic-attach-target='target=aarch64 cpu=apple-m2' 2>&1 | FileCheck %s --check-prefix=ALIAS --implicit-check-not=recognized
+// ALIAS: cpu = "apple-m2", features = "-sve,-sme"
+
 // A triple overrides the target, and without a CPU the oldest is meant.
 // RUN: tosaic-opt %s -tosaic-attach-target='target=aarch64 triple=x86_64-none-elf' | FileCheck %s --check-prefix=OLDEST
 // OLDEST: cpu = "x86-64", features = "", triple = "x86_64-{{.*}}elf"

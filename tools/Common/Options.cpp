@@ -77,12 +77,15 @@ CompilerOptions::CompilerOptions()
       extensions(
           "extensions", cl::desc("The TOSA extensions that the graph may use"),
           cl::value_desc("names"), cl::CommaSeparated, cl::cat(category)),
-      lowering("lowering", cl::desc("How operators become loops"),
-               cl::values(clEnumValN(Lowering::Tuned, "tuned",
-                                     "Fused, tiled and vectorised (default)"),
-                          clEnumValN(Lowering::Loops, "loops",
-                                     "One scalar loop nest an operation")),
-               cl::init(Lowering::Tuned), cl::cat(category)),
+      lowering(
+          "lowering", cl::desc("How operators become loops"),
+          cl::values(clEnumValN(Lowering::Tuned, "tuned",
+                                "Fused, tiled and vectorised (default)"),
+                     clEnumValN(Lowering::Compact, "compact",
+                                "As tuned, but the weights keep their size"),
+                     clEnumValN(Lowering::Loops, "loops",
+                                "One scalar loop nest an operation")),
+          cl::init(Lowering::Tuned), cl::cat(category)),
       emit("emit", cl::desc("Print a stage and stop"),
            cl::values(
                clEnumValN(Listing::Tosaic, "tosaic", "The simplified graph"),

@@ -31,6 +31,16 @@ VARIANTS = {
     "quick": [*GUARDED, "--effort", "quick"],
     "threads": ["--threads", "3"],
     "folded": [],
+    "compact": [
+        *GUARDED,
+        "--lowering",
+        "compact",
+        "--target",
+        "x86_64",
+        "--cpu",
+        "haswell",
+    ],
+    "quick": [*GUARDED, "--effort", "quick"],
     **{
         cpu: [*GUARDED, "--target", "x86_64", "--cpu", cpu]
         for cpu in ("haswell", "x86-64")

@@ -16,6 +16,8 @@ namespace mlir::tosaic {
 enum class Lowering : uint8_t {
   /// Fused, tiled and vectorised for the CPU.
   Tuned,
+  /// The same, but without the methods that make the weights larger.
+  Compact,
   /// One scalar loop nest an operation, to test the other against.
   Loops,
 };

@@ -37,7 +37,9 @@ def SelectKernelsPass
     Option<"threads", "threads", "unsigned", "1",
            "The number of threads that need scratch memory">,
     Option<"winograd", "winograd", "bool", "true",
-           "Use Winograd's method where it is allowed and faster">];
+           "Use Winograd's method where it is allowed and faster">,
+    Option<"widen", "widen", "bool", "true",
+           "Store 8-bit weights in 16 bits where that is faster">];
   let dependentDialects = ["::mlir::tosaic::cpu::CPUDialect",
                            "::mlir::tensor::TensorDialect"];
 }

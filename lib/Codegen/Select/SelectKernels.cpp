@@ -139,7 +139,8 @@ static Type getInputEncoding(const Contraction &c, DotForm form,
 
 /// Returns the type in which a kernel of `shape` reads its weights.
 static Type getWeightEncoding(const Contraction &c,
-                              const ContractionShape &shape, bool fitsBytes) {
+                              const ContractionShape &shape, bool fitsBytes,
+                              bool widen) {
   Builder b(c.sumType.getContext());
   if (shape.form == DotForm::Float)
     return b.getF32Type();
@@ -147,8 +148,9 @@ static Type getWeightEncoding(const Contraction &c,
     return b.getI8Type();
   // A weight that few pixels use takes longer to fetch than to widen.
   constexpr int64_t fewPixels = 4;
-  return fitsBytes && shape.rows * shape.columns <= fewPixels ? b.getI8Type()
-                                                              : b.getI16Type();
+  return fitsBytes && (!widen || shape.rows * shape.columns <= fewPixels)
+             ? b.getI8Type()
+             : b.getI16Type();
 }
 
 namespace {
@@ -159,6 +161,7 @@ struct Selector {
   const CPUModel &model;
   unsigned threads;
   bool winograd;
+  bool widen;
   int64_t graphWeightBytes;
   InputEncoder encoder = {};
 };
@@ -186,7 +189,7 @@ Value Selector::select(ImplicitLocOpBuilder &b, Contraction c) {
   shape.spread = chooseSpread(model, shape);
   packing.groupSize = groupSize * shape.spread;
   shape.steps = packing.getNumSteps();
-  packing.elementType = getWeightEncoding(c, shape, fitsBytes);
+  packing.elementType = getWeightEncoding(c, shape, fitsBytes, widen);
   packing.zeroPoint = fitsBytes || groupSize <= 2 ? c.weightZp : 0;
   RegisterTile tile = chooseRegisterTile(model, shape);
   packing.channelTile = tile.channels;
@@ -262,7 +265,8 @@ struct SelectKernelsPass
       return signalPassFailure();
 
     // Each is matched anew, since replacing one changes the operands of others.
-    Selector selector{CPUModel::get(*target), threads, winograd, weightBytes};
+    Selector selector{CPUModel::get(*target), threads, winograd, widen,
+                      weightBytes};
     for (linalg::GenericOp op : reductions) {
       if (std::optional<Contraction> contraction = Contraction::match(op)) {
         ImplicitLocOpBuilder b(op.getLoc(), op);
