@@ -18,7 +18,7 @@ def count_bytes(tensor: str) -> int:
 
 
 def measure_live_set(workload: Workload) -> int:
-    command = [BUILD / "bin/tosa-run", workload.source(), "--emit=tosaic"]
+    command = [str(BUILD / "bin/tosa-run"), str(workload.source()), "--emit=tosaic"]
     graph = subprocess.check_output(command, text=True)
     outputs = re.findall(r"%\d+", graph[graph.rindex(" return ") :])
 

@@ -41,9 +41,10 @@ inline int64_t getWinogradScale(int64_t tileSize) {
   return tileSize == 2 ? 2 : 24;
 }
 
-/// A transformed input is up to 100 times the largest input, and a partial result
-/// up to 860 times the largest sum. Floats are scaled down by these powers of two
-/// on the way in, so that they overflow only where a direct sum might.
+/// A transformed input is up to 100 times the largest input, and a partial
+/// result up to 860 times the largest sum. Floats are scaled down by these
+/// powers of two on the way in, so that they overflow only where a direct sum
+/// might.
 constexpr int64_t kWinogradInputHeadroom = 128;
 constexpr int64_t kWinogradWeightHeadroom = 8;
 

@@ -117,11 +117,13 @@ FailureOr<const TypeRow *> tosaic::matchTypeRow(Operation *op) {
 
   // An operand that only repeats the output's type, such as a bias or a zero
   // point, comes after the output, so that a wrong output is reported as such.
-  size_t firstInput = llvm::find(table.operandColumns, 0) - table.operandColumns.begin();
+  size_t firstInput =
+      llvm::find(table.operandColumns, 0) - table.operandColumns.begin();
   auto keepOperands = [&](bool likeOutput) {
     for (auto [index, type] : llvm::enumerate(op->getOperandTypes())) {
       int column =
-          table.operandColumns[std::min(index, table.operandColumns.size() - 1)];
+          table
+              .operandColumns[std::min(index, table.operandColumns.size() - 1)];
       if (column == TypeTable::noColumn ||
           likeOutput != (index != firstInput && column == table.resultColumn))
         continue;

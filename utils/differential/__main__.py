@@ -40,7 +40,6 @@ VARIANTS = {
         "--cpu",
         "haswell",
     ],
-    "quick": [*GUARDED, "--effort", "quick"],
     **{
         cpu: [*GUARDED, "--target", "x86_64", "--cpu", cpu]
         for cpu in ("haswell", "x86-64")

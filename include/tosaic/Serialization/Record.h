@@ -30,7 +30,16 @@ namespace mlir::tosaic {
 /// schema lacks reads as its default, or as empty.
 class Record {
 public:
-  enum class Kind : uint8_t { Absent, Bool, Int, Enum, String, Bytes, Ints, Other };
+  enum class Kind : uint8_t {
+    Absent,
+    Bool,
+    Int,
+    Enum,
+    String,
+    Bytes,
+    Ints,
+    Other
+  };
 
   /// A record with no fields.
   Record() = default;

@@ -110,7 +110,9 @@ static ElementsAttr packAs(const Packing &packing, const TensorRef &weights) {
   };
 
   // Aligned, so that compiled code can use the weights where they lie.
-  std::shared_ptr<llvm::WritableMemoryBuffer> packed = llvm::WritableMemoryBuffer::getNewUninitMemBuffer(type.getNumElements() * sizeof(T), "", llvm::Align(kBufferAlignment));
+  std::shared_ptr<llvm::WritableMemoryBuffer> packed =
+      llvm::WritableMemoryBuffer::getNewUninitMemBuffer(
+          type.getNumElements() * sizeof(T), "", llvm::Align(kBufferAlignment));
   if (!packed)
     llvm::report_bad_alloc_error("no memory for packed weights");
   auto *next = reinterpret_cast<T *>(packed->getBufferStart());

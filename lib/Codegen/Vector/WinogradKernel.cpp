@@ -200,8 +200,11 @@ void WinogradKernel::transformInputTile(Offset first, Offset tile) {
         b, side, transformInputs,
         [&](int64_t y, int64_t x) {
           int64_t distance = y * input.strides[Row] + x * input.strides[Column];
-          Scalar value(b, b.convert(b.loadRun(op.getInput(), from + distance, lanes), operandType));
-          return value.isFloat() ? value * (1.0 / kWinogradInputHeadroom) : value;
+          Scalar value(
+              b, b.convert(b.loadRun(op.getInput(), from + distance, lanes),
+                           operandType));
+          return value.isFloat() ? value * (1.0 / kWinogradInputHeadroom)
+                                 : value;
         },
         [&](int64_t y, Values row) {
           for (auto [x, value] : llvm::enumerate(row))
@@ -249,7 +252,8 @@ Value WinogradKernel::removeScale(Value scaled) {
   // The division is exact, so an odd factor has an inverse modulo 2^32.
   APInt scale(32, getWinogradScale(tileSize) * getWinogradScale(tileSize));
   unsigned twos = scale.countr_zero();
-  return (sum * scale.lshr(twos).multiplicativeInverse().getSExtValue()) >> twos;
+  return (sum * scale.lshr(twos).multiplicativeInverse().getSExtValue()) >>
+         twos;
 }
 
 void WinogradKernel::unlessRepeated(const Position &position, Loop loop,
