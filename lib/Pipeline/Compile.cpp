@@ -64,6 +64,17 @@ static llvm::Expected<TensorSpec> getSpec(Type type, DictionaryAttr attributes,
   return spec;
 }
 
+/// Numbers the later of equal names, so that none hides another.
+static void makeNamesUnique(MutableArrayRef<TensorSpec> specs) {
+  llvm::StringSet<> taken, seen;
+  for (const TensorSpec &spec : specs)
+    taken.insert(spec.name);
+  for (auto [position, spec] : llvm::enumerate(specs))
+    if (!seen.insert(spec.name).second)
+      while (!taken.insert(spec.name).second)
+        spec.name += "_" + std::to_string(position);
+}
+
 llvm::Expected<Signature> tosaic::getSignature(ModuleOp module) {
   SmallVector<func::FuncOp> graphs = llvm::filter_to_vector(
       module.getOps<func::FuncOp>(),
@@ -84,6 +95,8 @@ llvm::Expected<Signature> tosaic::getSignature(ModuleOp module) {
             getSpec(type, graph.getResultAttrDict(i), "output" + Twine(i))
                 .moveInto(signature.outputs.emplace_back()))
       return error;
+  makeNamesUnique(signature.inputs);
+  makeNamesUnique(signature.outputs);
   return signature;
 }
 

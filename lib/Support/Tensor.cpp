@@ -62,6 +62,7 @@ std::optional<size_t> tosaic::findTensor(ArrayRef<TensorSpec> specs,
     if (spec.name == name)
       return position;
   size_t position = 0;
+  name.consume_front("#");
   if (!name.getAsInteger(10, position) && position < specs.size())
     return position;
   return std::nullopt;

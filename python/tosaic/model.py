@@ -12,7 +12,7 @@ from typing import Any, Literal, get_args
 from . import _native
 from .cache import Cache
 from .errors import OpenShapeError
-from .options import Options
+from .options import Options, format_key
 from .source import ModelLike, Source, identify_file
 from .tensors import Array, TensorInfo
 
@@ -167,7 +167,9 @@ class Model:
 
     def specialize(self, shapes: Inputs) -> "Model":
         """Returns the model for these input shapes, by name or position."""
-        key = frozenset((str(name), tuple(shape)) for name, shape in shapes.items())
+        key = frozenset(
+            (format_key(name), tuple(shape)) for name, shape in shapes.items()
+        )
         if model := self._specialized.get(key):
             return model
         with self._lock:

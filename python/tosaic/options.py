@@ -8,6 +8,11 @@ from typing import Literal
 MAX_THREADS = 1024
 
 
+def format_key(key: str | int) -> str:
+    """Names an input so that a position cannot be taken for a name of digits."""
+    return key if isinstance(key, str) else f"#{key}"
+
+
 @dataclass(frozen=True, kw_only=True)
 class Options:
     """The keywords that `compile`, `emit` and `save` take.
@@ -57,7 +62,7 @@ class Options:
                 raise TypeError(f"{name} is {value!r}, must be a list of names")
         try:
             shapes = {
-                str(name): tuple(map(operator.index, shape))
+                format_key(name): tuple(map(operator.index, shape))
                 for name, shape in self.input_shapes.items()
             }
         except (AttributeError, TypeError):

@@ -163,6 +163,18 @@ def test_open_dimensions_are_specialised():
     assert tosaic.compile(OPEN, input_shapes={"x": [5, 3]}).outputs[0].shape == (5, 3)
 
 
+def test_names_of_digits_and_equal_names_hide_nothing():
+    model = tosaic.compile("""
+        func.func @main(%a: tensor<?xi32> {tosaic.name = "1"},
+                        %b: tensor<?xi32> {tosaic.name = "2"})
+            -> (tensor<?xi32> {tosaic.name = "y"}, tensor<?xi32> {tosaic.name = "y"}) {
+          %0 = tosa.abs %a : (tensor<?xi32>) -> tensor<?xi32>
+          return %0, %b : tensor<?xi32>, tensor<?xi32>
+        }""")
+    outputs = model.run({0: np.int32([-1]), 1: np.int32([2, 3])})
+    assert {k: v.tolist() for k, v in outputs.items()} == {"y": [1], "y_1": [2, 3]}
+
+
 def test_a_broken_rule_has_its_name():
     text = str(binary()).replace("i32", "i8")
     with pytest.raises(tosaic.GraphError, match="SUB") as caught:

@@ -63,10 +63,11 @@ struct ImportOptions {
   /// Returns the shape given for an input, or null.
   const SmallVector<int64_t> *findInputShape(StringRef name,
                                              size_t position) const {
-    auto found = inputShapes.find(name);
-    if (found == inputShapes.end())
-      found = inputShapes.find(std::to_string(position));
-    return found == inputShapes.end() ? nullptr : &found->second;
+    std::string number = std::to_string(position);
+    for (const std::string &key : {name.str(), "#" + number, number})
+      if (auto found = inputShapes.find(key); found != inputShapes.end())
+        return &found->second;
+    return nullptr;
   }
 };
 

@@ -48,7 +48,7 @@ llvm::Expected<int64_t> countElements(ArrayRef<int64_t> shape);
 std::string formatType(ElementType type, ArrayRef<int64_t> shape);
 
 /// Returns the position of the tensor called `name`. A number that is no
-/// tensor's name stands for that position.
+/// tensor's name stands for that position, with or without a `#` before it.
 std::optional<size_t> findTensor(ArrayRef<TensorSpec> specs, StringRef name);
 
 /// A view of dense, row-major elements, stored as `ElementType` describes.
