@@ -173,6 +173,13 @@ static Expr emitForward(Factors factors, Window window, int64_t groups) {
     return emitConvolution<DepthwiseConv2DOp>(factors, shape, padding, stride,
                                               dilation);
   }
+  // Groups read one padded image where it lies, but would each pad a copy.
+  if (groups > 1) {
+    for (auto [i, axis] : llvm::enumerate(window))
+      factors.input = padAxis(factors.input, i + 1, axis.before, axis.after,
+                              factors.inputZero);
+    llvm::fill(padding, 0);
+  }
   shape.back() = factors.weights.dim(0) / groups;
   return emitGroups(factors, groups, [&](const Factors &group) {
     return window.size() == 2 ? emitConvolution<Conv2DOp>(group, shape, padding,
