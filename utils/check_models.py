@@ -98,7 +98,14 @@ def from_onnx(path: Path) -> Model:
     import onnxruntime
 
     onnxruntime.set_default_logger_severity(3)
-    session = onnxruntime.InferenceSession(path)
+    options = onnxruntime.SessionOptions()
+    # Without VNNI, its faster 8-bit kernels saturate.
+    options.add_session_config_entry("session.x64quantprecision", "1")
+    session = onnxruntime.InferenceSession(path, options)
+    operators = {node.op_type for node in onnx.load(path).graph.node}
+    # A model that scales its own image takes pixels. Smaller values are a nearly
+    # flat image, whose normalisation magnifies every rounding error.
+    low, high = (0, 255) if "ImageScaler" in operators else (-1, 2)
     random = np.random.default_rng(0)
     inputs = {}
     for source in session.get_inputs():
@@ -108,9 +115,8 @@ def from_onnx(path: Path) -> Model:
         ]
         # As integers these are 0 or 1, which suits token ids and masks alike.
         dtype = source.type.removeprefix("tensor(")[:-1]
-        values = random.uniform(-1, 2, shape)
+        values = random.uniform(low, high, shape)
         inputs[source.name] = values.astype("float32" if dtype == "float" else dtype)
-    operators = {node.op_type for node in onnx.load(path).graph.node}
     expected = session.run(None, inputs)
     return Model(path, [*inputs.values()], expected, "QuantizeLinear" in operators)
 
