@@ -54,5 +54,5 @@ llvm::Error tosaic::captureErrors(MLIRContext &context,
       lines.empty() ? "failed for no stated reason" : llvm::join(lines, "\n");
   if (rule)
     return llvm::make_error<GraphError>(getRuleName(*rule), std::move(message));
-  return llvm::createStringError(std::move(message));
+  return llvm::createStringError(message);
 }
