@@ -7,7 +7,7 @@
 // CHECK-NEXT: 0.1{{0*1?}} inf nan
 // CHECK-NEXT: same: 3xi1
 // CHECK-NEXT: 1 1 0
-// CHECK-NEXT: same: 3xf32
+// CHECK-NEXT: same_2: 3xf32
 // CHECK-NEXT: 0.1{{0*1?}} -inf nan
 
 // Each output gets a file of its own, inside the folder whatever its name.
