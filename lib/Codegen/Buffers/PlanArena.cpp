@@ -154,6 +154,11 @@ static int64_t assignOffsets(MutableArrayRef<Buffer> buffers, int64_t start) {
 
 /// Assigns offsets in the best of a few orders, and returns the arena's size.
 static int64_t planOffsets(SmallVector<Buffer> &buffers, int64_t start) {
+  if (buffers.empty())
+    return start;
+  // Each round takes quadratic time.
+  size_t rounds = std::clamp<size_t>(2048 / buffers.size(), 1, 16);
+
   // Largest first leaves few gaps. Latest first lets each input settle just
   // above the output that follows it. Coarser classes of size mix the two.
   int64_t best = std::numeric_limits<int64_t>::max();
@@ -166,9 +171,18 @@ static int64_t planOffsets(SmallVector<Buffer> &buffers, int64_t start) {
     llvm::sort(trial, [&](const Buffer &a, const Buffer &b) {
       return getKey(a) > getKey(b);
     });
-    if (int64_t bytes = assignOffsets(trial, start); bytes < best) {
-      best = bytes;
-      buffers = trial;
+    for (size_t round = 0; round != rounds; ++round) {
+      if (int64_t bytes = assignOffsets(trial, start); bytes < best) {
+        best = bytes;
+        buffers = trial;
+      }
+      // The buffer that ends highest found no gap, so it chooses first next
+      // time.
+      Buffer *highest =
+          std::ranges::max_element(trial, {}, [](const Buffer &buffer) {
+            return buffer.offset + buffer.bytes;
+          });
+      std::rotate(trial.begin(), highest, highest + 1);
     }
   }
   return best;
