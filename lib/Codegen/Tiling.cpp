@@ -126,9 +126,11 @@ static std::optional<double> getTileCost(const CPUModel &model,
   }
 
   // By lane, every pixel's inputs stay in a register while weights stream past.
-  // Otherwise the fewer of the two stay.
+  // Otherwise the fewer of the two stay. Cores that load weights in pairs, and
+  // so do not unroll, need a register more.
+  int64_t spare = model.unroll == 1 && group != 8 ? 3 : 2;
   int64_t operands = model.multipliesByLane
-                         ? inputs * (group == 8 ? 3 : 1) + 2
+                         ? inputs * (group == 8 ? 3 : 1) + spare
                          : std::min(inputs, weights) + (group == 2 ? 2 : 1);
   if (sums + operands > model.numRegisters)
     return std::nullopt;
@@ -144,6 +146,9 @@ static std::optional<double> getTileCost(const CPUModel &model,
   int64_t zips = shape.form == cpu::DotForm::ByteMatrix ? inputs : 0;
   auto dots = static_cast<double>(
       std::max({sums + zips, kMinAccumulators, weights * streaming}));
+  // Large Arm cores do three loads in the time of four multiplies.
+  if (model.multipliesByLane && model.matrixForm)
+    loads *= 4.0 / 3;
   // Small Arm cores issue a load in place of a multiply, not beside it.
   double loadCost = model.multipliesByLane && !model.matrixForm ? 1 : 0.15;
   return finish + steps * (std::max(dots, loads) + loadCost * loads + 0.25);
