@@ -142,10 +142,21 @@ static WinogradPlan planTiles(const Contraction &c, const CPUModel &model,
                   : divideCeilSigned(tiles * positions * inputs * operandBytes,
                                      model.l2Bytes * 5 / 8);
   int64_t tilesPerPass = divideCeilSigned(tiles, passes);
-  RegisterTile tile = chooseRegisterTile(
-      model,
-      {form, c.sumType, false, 1, tilesPerPass, outputs,
-       divideCeilSigned(inputs, cpu::getGroupSize(form)), /*finishCost=*/3});
+  ContractionShape shape{form,
+                         c.sumType,
+                         false,
+                         1,
+                         tilesPerPass,
+                         outputs,
+                         divideCeilSigned(inputs, cpu::getGroupSize(form)),
+                         /*finishCost=*/3};
+  RegisterTile tile = chooseRegisterTile(model, shape);
+  // The sums of a block wait in the scratch, which a narrow tile keeps small.
+  if (int64_t narrow = 2 * model.getLanes(form, c.sumType);
+      narrow < tile.channels)
+    if (RegisterTile other = chooseRegisterTile(model, shape, narrow);
+        other.cost < 1.1 * tile.cost)
+      tile = other;
 
   // Each transform takes about five instructions a position, with its loads and
   // stores.
