@@ -58,6 +58,9 @@ public:
   const llvm::StringSet<> &getFeatures() const { return features; }
   bool has(StringRef feature) const { return features.contains(feature); }
 
+  /// Whether there are instructions to convert between f16 and f32.
+  bool convertsF16() const { return triple.isAArch64() || has("f16c"); }
+
   /// Creates a machine that emits position-independent code.
   std::unique_ptr<llvm::TargetMachine> createMachine() const;
 

@@ -110,6 +110,16 @@ struct KernelsToLLVMPass
     LowerToLLVMOptions options(context);
     options.useBarePtrCallConv = true;
     LLVMTypeConverter converter(context, options);
+    // Floats that the CPU cannot convert are only moved. LLVM would move some
+    // through f32, with calls to a library.
+    converter.addConversion([&](Type type) -> std::optional<Type> {
+      auto vector = dyn_cast<VectorType>(type);
+      Type element = vector ? vector.getElementType() : type;
+      if (!element.isBF16() && (!element.isF16() || target->convertsF16()))
+        return std::nullopt;
+      Type bits = IntegerType::get(context, 16);
+      return vector ? vector.clone(bits) : bits;
+    });
     SymbolTableCollection symbols;
     RewritePatternSet patterns(context);
     patterns.add<ViewLowering>(converter);

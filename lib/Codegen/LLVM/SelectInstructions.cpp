@@ -170,7 +170,7 @@ struct SelectInstructionsPass
     populateMathExpansionPatterns(
         patterns, {.fma = isArm || target->has("fma"),
                    .roundingInstructions = isArm || target->has("sse4.1"),
-                   .f16Conversions = isArm || target->has("f16c")});
+                   .f16Conversions = target->convertsF16()});
     if (failed(applyPatternsGreedily(
             getOperation(), std::move(patterns),
             GreedyRewriteConfig()
