@@ -152,7 +152,8 @@ static WinogradPlan planTiles(const Contraction &c, const CPUModel &model,
                          /*finishCost=*/3};
   RegisterTile tile = chooseRegisterTile(model, shape);
   // The sums of a block wait in the scratch, which a narrow tile keeps small.
-  if (int64_t narrow = 2 * model.getLanes(form, c.sumType);
+  if (int64_t narrow =
+          std::max<int64_t>(2 * model.getLanes(form, c.sumType), 16);
       narrow < tile.channels)
     if (RegisterTile other = chooseRegisterTile(model, shape, narrow);
         other.cost < 1.1 * tile.cost)
