@@ -55,13 +55,7 @@ static Type getOperandType(const Contraction &c) {
                            : IntegerType::get(c.sumType.getContext(), 16);
 }
 
-namespace {
-/// The absolute values of one output channel's weights.
-struct Magnitude {
-  double largest = 0;
-  double sum = 0;
-};
-} // namespace
+using Magnitude = WinogradPlan::Magnitude;
 
 static SmallVector<Magnitude> measureChannels(const Contraction &c) {
   Constant weights(c.getConstantWeights());
@@ -92,8 +86,8 @@ static double getBoost(Magnitude magnitude) {
 }
 
 /// Returns the largest tile size that computes `c` well enough, or 0.
-static int64_t getLargestTileSize(const Contraction &c) {
-  SmallVector<Magnitude> magnitudes = measureChannels(c);
+static int64_t getLargestTileSize(const Contraction &c,
+                                  ArrayRef<Magnitude> magnitudes) {
   if (c.sumType.isF32()) {
     // An infinite weight would spread NaNs where the direct sum has none.
     auto isFinite = [](Magnitude m) { return std::isfinite(m.sum); };
@@ -182,12 +176,16 @@ std::optional<WinogradPlan> tosaic::planWinograd(const Contraction &c,
   if (!isUnitConvolution(c) || !c.getConstantWeights())
     return std::nullopt;
   std::optional<WinogradPlan> best;
-  int64_t largest = std::min({getLargestTileSize(c), c.sizes[1], c.sizes[2]});
+  SmallVector<Magnitude> magnitudes = measureChannels(c);
+  int64_t largest =
+      std::min({getLargestTileSize(c, magnitudes), c.sizes[1], c.sizes[2]});
   for (int64_t tileSize = 2; tileSize <= largest; tileSize += 2) {
     WinogradPlan plan = planTiles(c, model, tileSize, graphWeightBytes);
     if (!best || plan.cost < best->cost)
       best = plan;
   }
+  if (best)
+    best->magnitudes = std::move(magnitudes);
   return best;
 }
 
@@ -277,7 +275,7 @@ Value tosaic::createWinograd(ImplicitLocOpBuilder &b, const Contraction &c,
                          values.size() * sizeof(values[0]));
     return packConstant(b, packing, TensorRef(type, std::ssize(values), bytes));
   };
-  SmallVector<Magnitude> magnitudes = measureChannels(c);
+  ArrayRef<Magnitude> magnitudes = plan.magnitudes;
   Value weights =
       c.sumType.isF32()
           ? pack(ElementType::F32,

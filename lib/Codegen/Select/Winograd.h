@@ -15,11 +15,18 @@ namespace mlir::tosaic {
 
 /// How a 3x3 convolution is computed by Winograd's method.
 struct WinogradPlan {
+  /// The absolute values of one output channel's weights.
+  struct Magnitude {
+    double largest = 0;
+    double sum = 0;
+  };
+
   int64_t tileSize;
   int64_t tilesPerPass;
   int64_t channelTile;
   /// Comparable to that of a `RegisterTile`.
   double cost;
+  SmallVector<Magnitude> magnitudes = {};
 };
 
 /// Returns the cheapest plan for `contraction`, if there is one that is exact
