@@ -87,13 +87,24 @@ static StoredTensor lower(NegateOp op, TensorBuilder &b) {
 
 static StoredTensor lower(TableOp op, TensorBuilder &b) {
   StoredTensor table = b[op.getTable()];
+  if (table.elementType.isInteger(8))
+    return b.map(op.getType(), {b[op.getInput1()]}, [&](Scalar input) {
+      return b.extract(table, input.toInt(32) + 128);
+    });
+
+  // Each entry is paired with the next, so that one lookup finds both.
+  int64_t size = table.getShape().front() - 1;
+  StoredTensor pairs =
+      b.map(RankedTensorType::get(size, b.getI32Type()),
+            {b.slice(table, Shape{0}, size), b.slice(table, Shape{1}, size)},
+            [](Scalar entry, Scalar next) {
+              return entry.zeroExtend(32) | next.toInt(32) << 16;
+            });
   return b.map(op.getType(), {b[op.getInput1()]}, [&](Scalar input) {
     Scalar x = input.toInt(32);
-    if (input.getWidth() == 8)
-      return b.extract(table, x + 128);
-    Scalar entry = (x >> 7) + 256;
-    Scalar base = b.extract(table, entry).toInt(32);
-    Scalar slope = b.extract(table, entry + 1).toInt(32) - base;
+    Scalar pair = b.extract(pairs, (x >> 7) + 256);
+    Scalar base = pair << 16 >> 16;
+    Scalar slope = (pair >> 16) - base;
     b.require(fitsIn(slope, 16), "a step of the table overflows 16 bits");
     return (base << 7) + slope * (x & 127);
   });

@@ -19,9 +19,14 @@
 using namespace mlir;
 using namespace mlir::tosaic;
 
+/// This many transforms side by side fill vectors.
+static constexpr int64_t kWide = 8;
+
 /// Returns the most transforms of `length` that one pass merges. More make for
 /// fewer passes over memory, but a larger table of factors.
-static int64_t getMaxRadix(int64_t length) { return length < 4096 ? 16 : 2; }
+static int64_t getMaxRadix(int64_t length, int64_t inner) {
+  return length >= 4096 ? 2 : inner >= kWide ? 4 : 16;
+}
 
 /// Returns the cosine of `step` / `period` of a turn, and an exact 0 at right
 /// angles.
@@ -46,7 +51,7 @@ static StoredTensor transformAxis(TensorBuilder &b, StoredTensor data,
   int64_t length = 1;
   do {
     int64_t parts = data.getShape()[0];
-    int64_t radix = std::min(size / length, getMaxRadix(length));
+    int64_t radix = std::min(size / length, getMaxRadix(length, inner));
     int64_t merged = length * radix;
 
     SmallVector<float> factors;
@@ -88,10 +93,18 @@ static StoredTensor transformFast(TensorBuilder &b, StoredTensor data,
                                   int64_t direction, int64_t columns) {
   ArrayRef<int64_t> shape = data.getShape();
   int64_t batch = shape[1], height = shape[2], width = shape[3];
-  data = transformAxis(b, b.reshape(data, {shape[0], batch * height, width, 1}),
-                       direction);
-  data = b.slice(b.reshape(data, {2, batch, height, width}), Shape(4, 0),
-                 {2, batch, height, columns});
+  // Rows are transformed as columns, an image's at a time if it has enough.
+  int64_t rows = height >= kWide ? height : batch * height;
+  int64_t outer = batch * height / rows;
+  SmallVector<AffineExpr> swapped = b.loops(0, 4);
+  std::swap(swapped[2], swapped[3]);
+  data = b.copy({shape[0], outer, width, rows},
+                {b.reshape(data, {shape[0], outer, rows, width}), swapped});
+  data = b.slice(
+      b.reshape(transformAxis(b, data, direction), {2, outer, width, rows}),
+      Shape(4, 0), {2, outer, columns, rows});
+  data = b.reshape(b.copy({2, outer, rows, columns}, {data, swapped}),
+                   {2, batch, height, columns});
   if (height > 1)
     data = transformAxis(b, data, direction);
   return b.reshape(data, {2, batch, height, columns});

@@ -24,6 +24,14 @@ static Term getIdentity(Type type, bool isMax, OnNaN onNaN) {
   return isMax ? llvm::minIntN(width) : llvm::maxIntN(width);
 }
 
+/// Returns the narrowest integer type, from `width` bits to 32, that holds
+/// `largest`.
+static Type getNarrowestInteger(Builder &b, int64_t largest, unsigned width) {
+  while (width < 32 && largest > llvm::maxIntN(width))
+    width *= 2;
+  return b.getIntegerType(width);
+}
+
 /// Returns the type that accumulates a result of `type`.
 static ShapedType getAccumulators(ShapedType type) {
   return type.clone(getAccumulatorType(type.getElementType()));
@@ -91,14 +99,23 @@ static StoredTensor lower(ArgMaxOp op, TensorBuilder &b) {
                getIdentity(input.elementType, /*isMax=*/true, onNaN), 1,
                {{input, indices}},
                [&](Scalar x, Scalar acc) { return max(acc, x, onNaN); });
-  return b.reduce(type, INT32_MAX, 1, {{input, indices}, maxima},
-                  [&](Scalar x, Scalar maximum, Scalar first) {
-                    Scalar isMaximum = x == maximum;
-                    if (x.isFloat())
-                      isMaximum = isMaximum | (isNaN(x) & isNaN(maximum));
-                    Scalar position = b.index(type.getRank()).toInt(32);
-                    return min(first, select(isMaximum, position, INT32_MAX));
-                  });
+  // Positions as narrow as the input share its vectors.
+  Type positions =
+      getNarrowestInteger(b, input.getShape()[op.getAxis()],
+                          maxima.getType().getElementTypeBitWidth());
+  int64_t none = llvm::maxIntN(positions.getIntOrFloatBitWidth());
+  StoredTensor firsts =
+      b.reduce(type.clone(positions), none, 1, {{input, indices}, maxima},
+               [&](Scalar x, Scalar maximum, Scalar first) {
+                 Scalar isMaximum = x == maximum;
+                 // The maximum is a NaN if any value is, or else if all are.
+                 if (x.isFloat())
+                   isMaximum = isMaximum |
+                               isNaN(onNaN == OnNaN::Propagate ? x : maximum);
+                 Scalar position = b.index(type.getRank()).to(positions);
+                 return min(first, select(isMaximum, position, none));
+               });
+  return b.convert(firsts, type.getElementType());
 }
 
 //===----------------------------------------------------------------------===//
@@ -169,14 +186,18 @@ static int32_t getReciprocalMultiplier(int64_t count) {
 static StoredTensor lower(AvgPool2dOp op, TensorBuilder &b) {
   RankedTensorType type = op.getType();
   bool isFloat = isa<FloatType>(type.getElementType());
-  Type sumType = isFloat ? Type(b.getF32Type()) : b.getI32Type();
+
   int64_t windowSize = op.getKernel()[0] * op.getKernel()[1];
   Centred input = centre(b, op.getInput(), op.getInputZp());
+  bool isBounded = windowSize <= INT32_MAX / input.bound;
+  Type sumType =
+      isFloat ? b.getF32Type()
+              : getNarrowestInteger(
+                    b, isBounded ? windowSize * input.bound : INT32_MAX, 16);
   StoredTensor sums = reduceWindows(
       op, b, type.clone(sumType), input.tensor, input.zeroPoint, 0,
       [&](Scalar acc, Scalar x) {
-        return b.accumulate(acc, input.getValue(x, sumType), 32,
-                            windowSize <= INT32_MAX / input.bound);
+        return b.accumulate(acc, input.getValue(x, sumType), 32, isBounded);
       });
 
   StoredTensor outputZp = b.zeroPoint(op.getOutputZp());
@@ -193,7 +214,7 @@ static StoredTensor lower(AvgPool2dOp op, TensorBuilder &b) {
       type, {sums, multipliers, shifts, outputZp},
       [&](Scalar sum, Scalar multiplier, Scalar shift, Scalar zp) {
         Scalar mean = applyScale(
-            sum, multiplier, shift, /*doubleRound=*/false,
+            sum.toInt(32), multiplier, shift, /*doubleRound=*/false,
             shifts.getSplatInt().value_or(getReciprocalShift(1)),
             shifts.getSplatInt().value_or(getReciprocalShift(windowSize)));
         return saturate(mean + zp.toInt(32), zp.getWidth());

@@ -89,18 +89,43 @@ SmallVector<const Access *> Body::getReads() const {
   return reads;
 }
 
-int64_t Body::getPreferredLanes(const CPUModel &model) const {
+/// Whether `type` is a table that registers can hold.
+static bool isByteTable(MemRefType type) {
+  return type.getShape() == ArrayRef<int64_t>{256} &&
+         type.getLayout().isIdentity() && type.getElementType().isInteger(8);
+}
+
+/// Whether `op` turns a loop counter into an ordinary integer.
+static bool isCounterValue(Operation *op) {
+  return isa<arith::IndexCastOp>(op) && op->getOperand(0).getType().isIndex();
+}
+
+int64_t Body::getPreferredLanes(const CPUModel &model,
+                                std::optional<unsigned> loop) const {
   Block *block = getOp().getBody();
+  DenseSet<Value> scalars;
+  for (BlockArgument argument : getOp().getRegionInputArgs())
+    if (loop && operands[argument.getArgNumber()].strides[*loop] == 0)
+      scalars.insert(argument);
+  // Loop counters address whole runs, and need no lanes either.
+  auto isScalar = [&](Value value) {
+    return scalars.contains(value) || value.getParentBlock() != block;
+  };
+
   int64_t widest = 1, cost = 0;
   bool gathers = false;
   for (Operation &inner : *block) {
+    bool takesScalars = loop && llvm::all_of(inner.getOperands(), isScalar);
+    if (auto load = dyn_cast<memref::LoadOp>(inner)) {
+      gathers |= !takesScalars && !isByteTable(load.getMemRefType());
+    } else if (takesScalars && !isCounterValue(&inner)) {
+      scalars.insert_range(inner.getResults());
+      continue;
+    }
     for (Type type : inner.getOperandTypes())
       if (type.isIntOrFloat())
         widest = std::max(widest, getElementBytes(type));
     cost += isa<math::MathDialect>(inner.getDialect()) ? 10 : 1;
-    if (auto load = dyn_cast<memref::LoadOp>(inner))
-      gathers |= !load.getMemRefType().getElementType().isInteger(8) ||
-                 load.getMemRefType().getNumElements() != 256;
   }
   // Four registers of words narrow to one of bytes, and hide latency.
   int64_t registers = gathers ? 1 : cost > 40 ? 2 : 4;
@@ -206,9 +231,7 @@ Value Evaluator::evaluateLoad(memref::LoadOp load) {
 
 Value Evaluator::gather(memref::LoadOp load) {
   MemRefType type = load.getMemRefType();
-  if (type.getShape() == ArrayRef<int64_t>{256} &&
-      type.getLayout().isIdentity() && type.getElementType().isInteger(8) &&
-      b.getModel().lookup != LookupKind::None) {
+  if (isByteTable(type) && b.getModel().lookup != LookupKind::None) {
     Value bytes = b.convert(get(load.getIndices()[0]), b.getI8Type());
     return cpu::LookupOp::create(b, bytes.getType(),
                                  b.loadRun(load.getMemRef(), 0, 256), bytes);

@@ -51,8 +51,10 @@ public:
     return getElementBytes(getOp().getOutputs()[0].getType());
   }
 
-  /// A number of lanes for which the body's values fit in registers.
-  int64_t getPreferredLanes(const CPUModel &model) const;
+  /// A number of lanes for which the body's values fit in registers. If the
+  /// lanes all lie along `loop`, what is the same in each stays a scalar.
+  int64_t getPreferredLanes(const CPUModel &model,
+                            std::optional<unsigned> loop = {}) const;
 
   /// Loads what the operand `number` holds in `tile`.
   Value load(KernelBuilder &b, const Tile &tile, unsigned number) const;

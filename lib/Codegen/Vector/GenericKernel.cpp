@@ -93,7 +93,13 @@ private:
     return ArrayRef(sizes).drop_front(numParallel);
   }
 
+  int64_t getPreferredLanes(std::optional<unsigned> loop = {}) const {
+    return std::min(
+        body.getPreferredLanes(b.getModel(), loop),
+        consumer.value_or(body).getPreferredLanes(b.getModel(), loop));
+  }
   SmallVector<int64_t> chooseTileSizes() const;
+  SmallVector<int64_t> chooseRows() const;
   Operation *getCombiner() const;
   bool shouldReduceWithinVectors() const;
 
@@ -137,9 +143,7 @@ SmallVector<int64_t> GenericKernel::chooseTileSizes() const {
   if (loops.empty())
     return tile;
   unsigned inner = loops.pop_back_val();
-  int64_t lanes = body.getPreferredLanes(b.getModel());
-  if (consumer)
-    lanes = std::min(lanes, consumer->getPreferredLanes(b.getModel()));
+  int64_t lanes = getPreferredLanes();
 
   // An input that lies across the output is read in squares, to transpose in
   // registers, or else element by element.
@@ -166,6 +170,7 @@ SmallVector<int64_t> GenericKernel::chooseTileSizes() const {
         std::min({sizes[loops.back()], lanes / sizes[inner], int64_t{16}}));
     return tile;
   }
+  lanes = getPreferredLanes(inner);
   tile[inner] = std::min(lanes, floorToPowerOf2(sizes[inner]));
   // Do not repeat much of a short loop for the sake of wider vectors.
   while (tile[inner] * 4 > lanes && sizes[inner] < 4 * tile[inner] &&
@@ -234,6 +239,18 @@ Values GenericKernel::reduceEachLane(const Tile &tile) {
   return sums;
 }
 
+SmallVector<int64_t> GenericKernel::chooseRows() const {
+  // Short rows take as long to combine their lanes as to read. Several at once
+  // share those steps.
+  constexpr int64_t rows = 4, longest = 256;
+  SmallVector<int64_t> tile(numParallel, 1);
+  SmallVector<unsigned> loops = getRealLoops(getParallelSizes());
+  if (!loops.empty() && sizes[loops.back()] >= rows &&
+      computeProduct(getReductionSizes()) <= longest)
+    tile[loops.back()] = rows;
+  return tile;
+}
+
 Value GenericKernel::reduceWithinVectors(const Tile &tile) {
   Operation *combiner = getCombiner();
   Value neutral =
@@ -241,12 +258,16 @@ Value GenericKernel::reduceWithinVectors(const Tile &tile) {
   SmallVector<int64_t> counts(getReductionSizes());
   unsigned inner = getRealLoops(counts).back();
   int64_t size = counts[inner];
+  int64_t rows = computeProduct(tile.sizes);
 
   // A sum cannot take an element twice, so narrower vectors take the rest.
   Value total = initial.front();
   int64_t done = 0;
-  for (int64_t lanes = std::min(body.getPreferredLanes(b.getModel()),
-                                floorToPowerOf2(size));
+  for (int64_t lanes =
+           std::min(std::max<int64_t>(body.getPreferredLanes(b.getModel()) /
+                                          std::min<int64_t>(rows, 2),
+                                      1),
+                    floorToPowerOf2(size));
        done < size; lanes = std::max<int64_t>(lanes / 4, 1)) {
     counts[inner] = (size - done) / lanes;
     if (counts[inner] == 0)
@@ -254,18 +275,23 @@ Value GenericKernel::reduceWithinVectors(const Tile &tile) {
     SmallVector<int64_t> shape(counts.size(), 1);
     shape[inner] = lanes;
     Value sum =
-        b.loops(counts, lanes > 1 ? b.broadcast(neutral, lanes) : neutral,
+        b.loops(counts,
+                rows * lanes > 1 ? b.broadcast(neutral, rows * lanes) : neutral,
                 [&](ArrayRef<Offset> indices, ValueRange carried) {
                   SmallVector<Offset> steps(indices);
                   steps[inner] = b.scale(steps[inner], lanes) + done;
                   return accumulate(tile, steps, shape, carried);
                 })
             .front();
-    for (int64_t half = lanes / 2; half > 0; half /= 2)
-      sum =
-          replay(b, combiner, {b.slice(sum, 0, half), b.slice(sum, half, half)})
-              .front();
-    if (lanes > 1)
+    for (int64_t half = lanes / 2; half > 0; half /= 2) {
+      auto getHalves = [&](int64_t first) {
+        return b.shuffle(sum, rows * half, [&](int64_t lane) {
+          return lane / half * 2 * half + first + lane % half;
+        });
+      };
+      sum = replay(b, combiner, {getHalves(0), getHalves(half)}).front();
+    }
+    if (rows == 1 && lanes > 1)
       sum = b.make<vector::ExtractOp>(sum, 0);
     total = replay(b, combiner, {total, sum}).front();
     done += counts[inner] * lanes;
@@ -276,7 +302,7 @@ Value GenericKernel::reduceWithinVectors(const Tile &tile) {
 void GenericKernel::emit() {
   bool withinVectors = shouldReduceWithinVectors();
   SmallVector<int64_t> tileSizes =
-      withinVectors ? SmallVector<int64_t>(numParallel, 1) : chooseTileSizes();
+      withinVectors ? chooseRows() : chooseTileSizes();
   forEachTile(b, getParallelSizes(), tileSizes, [&](const Tile &tile) {
     Values results = withinVectors ? Values{reduceWithinVectors(tile)}
                                    : reduceEachLane(tile);

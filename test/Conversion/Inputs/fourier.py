@@ -10,6 +10,8 @@ DATA = np.random.default_rng(2).uniform(-1, 1, 2048).astype(np.float32)
 CASES = [
     ("fft2d", "", (3, 1, 1)),
     ("fft2d", "", (2, 32, 4)),
+    ("fft2d", "", (1, 16, 32)),
+    ("fft2d", "inverse", (8, 2, 64)),
     ("fft2d", "inverse", (1, 2, 512)),
     ("fft2d", "inverse local_bound", (3, 8, 2)),
     ("rfft2d", "", (2, 8, 64)),
