@@ -310,9 +310,9 @@ void WinogradKernel::emit() {
   int64_t blocks = divideCeilSigned(sizes[Channel], channelTile);
   // With too few passes to share, threads share the channels of each, and all
   // transform its inputs.
-  int64_t shares = passes % b.getNumParts() != 0 && passes < 4 * b.getNumParts()
-                       ? std::min(b.getNumParts(), blocks)
-                       : 1;
+  int64_t turns = divideCeilSigned(passes, b.getNumParts()) * b.getNumParts();
+  int64_t shares =
+      4 * turns > 5 * passes ? std::min(b.getNumParts(), blocks) : 1;
   int64_t blocksPerShare = divideCeilSigned(blocks, shares);
   b.sharedLoops({passes, shares}, [&](ArrayRef<Offset> indices) {
     Offset first = b.getTileStart(indices[0], layout.tilesPerPass, totalTiles);
