@@ -35,6 +35,7 @@ int64_t mlir::tosaic::cpu::getGroupSize(DotForm form) {
   case DotForm::ByteQuad:
   case DotForm::UnsignedByteQuad:
   case DotForm::UnsignedByteTile:
+  case DotForm::BFloatMatrix:
     return 4;
   case DotForm::ByteMatrix:
     return 8;
@@ -44,7 +45,7 @@ int64_t mlir::tosaic::cpu::getGroupSize(DotForm form) {
 
 LogicalResult DotOp::verify() {
   int64_t groups = getType().getNumElements();
-  if (getForm() == DotForm::ByteMatrix)
+  if (isTwoByTwo(getForm()))
     groups /= 2;
   int64_t expected = groups * getGroupSize(getForm());
   int64_t actual = getInput().getType().getNumElements();

@@ -14,32 +14,33 @@ using llvm::divideCeilSigned;
 
 /// A register has up to this many rows, of as many sums or groups of inputs.
 static constexpr int64_t kSide = 16;
-static constexpr int64_t kGroupSize = 4;
 /// The sums of a band take up to 16 KiB, and stay in the first cache.
 static constexpr int64_t kMaxSums = 4096;
 
 Band::Band(const ContractionShape &shape, const RegisterTile &tile)
     : pitch(shape.pitch), length((tile.rows - 1) * pitch + tile.columns),
       paddedChannels(padChannels(tile.channels, kSide)),
-      width(std::min(paddedChannels, kSide)), depth(kSide * kGroupSize),
+      width(std::min(paddedChannels, kSide)),
+      depth(kSide * cpu::getGroupSize(shape.form)),
       numWeights(paddedChannels / width),
       numInputs(length > kSide && numWeights <= 2 ? 2 : 1),
       numStrips(divideCeilSigned(length, numInputs * kSide)) {
   // Registers keep one shape throughout a kernel.
   height = divideCeilSigned(length, numStrips * numInputs);
   while (shape.run % depth != 0)
-    depth -= kGroupSize;
+    depth -= cpu::getGroupSize(shape.form);
 }
 
 /// Returns the cost of one band, in vector multiplies: about half a cycle each.
 static int64_t getBandCost(const ContractionShape &shape, const Band &band) {
   // The vector unit waits this long for the last sums of a band.
   constexpr int64_t latency = 400;
+  int64_t group = cpu::getGroupSize(shape.form);
   int64_t sums = band.numInputs * band.numWeights;
   int64_t loads =
-      band.numInputs * band.height + band.numWeights * band.depth / kGroupSize;
+      band.numInputs * band.height + band.numWeights * band.depth / group;
   int64_t step = std::max({2 * sums * band.height, 5 * loads / 2, 3 * kSide});
-  int64_t steps = shape.steps * kGroupSize / band.depth;
+  int64_t steps = shape.steps * group / band.depth;
   return latency + band.numStrips * (steps * step + 4 * sums * band.height);
 }
 

@@ -55,6 +55,13 @@ struct CPUModel {
   }
 };
 
+/// Whether `target` sums products in f16, and those of bf16 in f32. Any Arm
+/// model may have either.
+inline bool multipliesF16(const Target &target) {
+  return target.has("fullfp16");
+}
+inline bool multipliesBF16(const Target &target) { return target.has("bf16"); }
+
 } // namespace mlir::tosaic
 
 #endif // TOSAIC_LIB_CODEGEN_CPUMODEL_H

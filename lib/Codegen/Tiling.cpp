@@ -8,6 +8,9 @@
 #include "Tiling.h"
 
 #include "Band.h"
+#include "tosaic/Codegen/Passes.h"
+
+#include <numeric>
 
 using namespace mlir;
 using namespace mlir::tosaic;
@@ -42,7 +45,8 @@ int64_t tosaic::padChannels(int64_t channels, int64_t lanes) {
 
 int64_t tosaic::chooseSpread(const CPUModel &model,
                              const ContractionShape &shape) {
-  if (shape.isDepthwise || shape.form == model.matrixForm)
+  if (shape.isDepthwise || shape.form == model.matrixForm ||
+      cpu::isTwoByTwo(shape.form))
     return 1;
   int64_t lanes = model.getLanes(shape.form, shape.accumulator);
   int64_t spread = lanes / std::min(padChannels(shape.channels, lanes), lanes);
@@ -83,6 +87,23 @@ std::array<int, 2> tosaic::getPixelLoops(ArrayRef<int64_t> sizes,
   return loops;
 }
 
+/// Returns the time that a depthwise `tile` of floats waits for the second
+/// cache. Pixels that lie a large power of two apart fall in a few sets of the
+/// first, and evict each other before the next tile takes the rest of their
+/// lines.
+static double getConflictCost(const CPUModel &model,
+                              const ContractionShape &shape,
+                              const RegisterTile &tile) {
+  int64_t bytes = getElementBytes(shape.accumulator);
+  int64_t period = std::gcd(shape.channels * bytes, int64_t{4096});
+  int64_t pixels =
+      (tile.rows + 2) * (tile.columns + 2) + tile.rows * tile.columns;
+  if (pixels * period <= model.l1Bytes)
+    return 0;
+  return static_cast<double>(
+      4 * pixels * divideCeilSigned(tile.channels * bytes, kBufferAlignment));
+}
+
 /// Returns the cost of one tile, or nothing if it does not fit the registers.
 static std::optional<double> getTileCost(const CPUModel &model,
                                          const ContractionShape &shape,
@@ -94,7 +115,8 @@ static std::optional<double> getTileCost(const CPUModel &model,
   int64_t weights = divideCeilSigned(padded, lanes);
   int64_t sums = inputs * weights * CPUModel::getRegistersPerDot(shape.form);
   int64_t group = cpu::getGroupSize(shape.form);
-  if (shape.form == cpu::DotForm::ByteMatrix) {
+  bool isTwoByTwo = cpu::isTwoByTwo(shape.form);
+  if (isTwoByTwo) {
     inputs = divideCeilSigned(inputs, 2);
     weights *= 2;
     sums = inputs * weights;
@@ -114,10 +136,13 @@ static std::optional<double> getTileCost(const CPUModel &model,
     // Weights that do not stay in registers are loaded for every multiply.
     if (group == 2 && shape.steps * weights > model.numRegisters / 2)
       finish += steps * static_cast<double>(sums) / 4;
+    if (isFloat)
+      finish += getConflictCost(model, shape, tile);
     // Neighbours in a row share their inputs. Each row of the window costs a
     // load however few bytes it brings, and each register a shuffle.
-    int64_t loads =
-        divideCeilSigned(padded * (isFloat ? 4 : 1), model.vectorBytes);
+    int64_t loads = divideCeilSigned(
+        padded * (isFloat ? getElementBytes(shape.accumulator) : 1),
+        model.vectorBytes);
     int64_t perInput = loads * group + (isFloat ? 0 : weights);
     return finish +
            steps * static_cast<double>(std::max(sums, kMinAccumulators)) +
@@ -128,9 +153,9 @@ static std::optional<double> getTileCost(const CPUModel &model,
   // By lane, every pixel's inputs stay in a register while weights stream past.
   // Otherwise the fewer of the two stay. Cores that load weights in pairs, and
   // so do not unroll, need a register more.
-  int64_t spare = model.unroll == 1 && group != 8 ? 3 : 2;
+  int64_t spare = model.unroll == 1 && !isTwoByTwo ? 3 : 2;
   int64_t operands = model.multipliesByLane
-                         ? inputs * (group == 8 ? 3 : 1) + spare
+                         ? inputs * (isTwoByTwo ? 3 : 1) + spare
                          : std::min(inputs, weights) + (group == 2 ? 2 : 1);
   if (sums + operands > model.numRegisters)
     return std::nullopt;
@@ -143,7 +168,7 @@ static std::optional<double> getTileCost(const CPUModel &model,
   double loads = static_cast<double>(weights) +
                  static_cast<double>(inputs) / (model.multipliesByLane ? 4 : 1);
   // The rows of a matrix are zipped together on the multipliers' pipelines.
-  int64_t zips = shape.form == cpu::DotForm::ByteMatrix ? inputs : 0;
+  int64_t zips = isTwoByTwo ? inputs : 0;
   auto dots = static_cast<double>(
       std::max({sums + zips, kMinAccumulators, weights * streaming}));
   // Large Arm cores do three loads in the time of four multiplies.

@@ -32,15 +32,16 @@ namespace {
 /// Builds the sums of products of one operator, and then its result.
 class Contraction {
 public:
-  /// `type` is the operator's result, and each sum has up to `numTerms` terms.
+  /// `type` is the operator's result. Each sum has up to `numTerms` terms, and
+  /// needs the precision of `accType`.
   Contraction(TensorBuilder &b, RankedTensorType type, Centred input,
-              Centred weight, int64_t numTerms, bool localBound)
+              Centred weight, int64_t numTerms, Type accType, bool localBound)
       : input(input), weight(weight), b(b), type(type),
         sumType(getAccumulatorType(type.getElementType())),
         width(type.getElementTypeBitWidth()),
         bound(llvm::SaturatingMultiply<uint64_t>(input.bound * weight.bound,
                                                  numTerms)),
-        localBound(localBound) {}
+        maySumInF16(accType.isF16()), localBound(localBound) {}
 
   /// Takes the operands of a convolution.
   template <typename OpT>
@@ -51,6 +52,7 @@ public:
                     centre(b, op.getWeight(), op.getWeightZp()),
                     op.getWeight().getType().getNumElements() /
                         op.getType().getShape().back(),
+                    op.getAccType(),
                     op.getLocalBound()} {}
 
   /// Returns sums of `shape`, over the loops that follow its own.
@@ -64,8 +66,11 @@ public:
         return acc + product;
       return b.accumulate(acc, product, width, fits(0));
     };
-    return b.reduce(RankedTensorType::get(shape, sumType), 0, numLoops,
-                    {inputs, weights}, body);
+    StoredTensor sums = b.reduce(RankedTensorType::get(shape, sumType), 0,
+                                 numLoops, {inputs, weights}, body);
+    if (maySumInF16)
+      sums.value.getDefiningOp()->setAttr(kMaySumInF16Attr, b.getUnitAttr());
+    return sums;
   }
 
   /// Pads the input with zeros, and reads its windows with the loops from
@@ -122,6 +127,7 @@ private:
   unsigned width;
   /// No sum has a greater magnitude.
   uint64_t bound;
+  bool maySumInF16;
   bool localBound;
 };
 } // namespace
@@ -160,7 +166,7 @@ static StoredTensor lower(MatMulOp op, TensorBuilder &b) {
   Centred lhs = centre(b, op.getA(), op.getAZp());
   Centred rhs = centre(b, op.getB(), op.getBZp());
   Contraction product(b, op.getType(), lhs, rhs, lhs.tensor.getShape().back(),
-                      /*localBound=*/false);
+                      op.getType().getElementType(), /*localBound=*/false);
   AffineExpr n, h, w, c;
   bindDims(b.getContext(), n, h, w, c);
   StoredTensor sums =

@@ -27,6 +27,11 @@ namespace mlir::tosaic::cpu {
 /// The number of products that `form` adds to each lane.
 int64_t getGroupSize(DotForm form);
 
+/// Whether `form` multiplies two pixels by two channels.
+inline bool isTwoByTwo(DotForm form) {
+  return form == DotForm::ByteMatrix || form == DotForm::BFloatMatrix;
+}
+
 } // namespace mlir::tosaic::cpu
 
 #endif // TOSAIC_CPU_CPUOPS_H

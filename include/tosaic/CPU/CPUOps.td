@@ -60,7 +60,7 @@ def CPU_ApplyScaleOp : CPU_Op<"apply_scale",
 }
 
 def CPU_DotForm : I32EnumAttr<"DotForm", "a multiply-accumulate instruction", [
-    // One f32 or f64 product a lane.
+    // One f16, f32 or f64 product a lane.
     I32EnumAttrCase<"Float", 0, "float">,
     // One product of i16 a lane: smlal.
     I32EnumAttrCase<"Word", 1, "word">,
@@ -74,24 +74,29 @@ def CPU_DotForm : I32EnumAttr<"DotForm", "a multiply-accumulate instruction", [
     I32EnumAttrCase<"ByteMatrix", 5, "byte_matrix">,
     // Up to 16x64 unsigned inputs by 64x16 weights, in tile registers: tdpbusd.
     // Only a contraction has this form.
-    I32EnumAttrCase<"UnsignedByteTile", 6, "unsigned_byte_tile">]> {
+    I32EnumAttrCase<"UnsignedByteTile", 6, "unsigned_byte_tile">,
+    // A 2x4 by 4x2 product of bf16: bfmmla.
+    I32EnumAttrCase<"BFloatMatrix", 7, "bfloat_matrix">]> {
   let cppNamespace = "::mlir::tosaic::cpu";
 }
+
+def CPU_Factors : FixedVectorOfRankAndType<[1], [I8, I16, BF16, F16, F32, F64]>;
 
 def CPU_DotOp : CPU_Op<"dot", [Pure, AllTypesMatch<["accumulator", "result"]>,
                                AllTypesMatch<["input", "weights"]>]> {
   let summary = "Multiplies and accumulates one register";
   let description = [{
     Splits `input` and `weights` into as many groups as the accumulator has
-    lanes, and adds the dot product of each pair of groups to its lane. The form
-    `byte_matrix` has two groups of eight, and adds the product of input group
-    `i` and weight group `j` to lane `2i + j`. Integers wrap.
+    lanes, and adds the dot product of each pair of groups to its lane. The
+    matrix forms have two groups, and add the product of input group `i` and
+    weight group `j` to lane `2i + j`. Integers wrap. `bfloat_matrix` rounds to
+    odd and flushes subnormals to zero.
   }];
   let arguments = (ins
     CPU_DotForm:$form,
-    FixedVectorOfRankAndType<[1], [I32, F32, F64]>:$accumulator,
-    FixedVectorOfRankAndType<[1], [I8, I16, F32, F64]>:$input,
-    FixedVectorOfRankAndType<[1], [I8, I16, F32, F64]>:$weights);
+    FixedVectorOfRankAndType<[1], [I32, F16, F32, F64]>:$accumulator,
+    CPU_Factors:$input,
+    CPU_Factors:$weights);
   let results = (outs AnyFixedVectorOfNonZeroRank:$result);
   let assemblyFormat = [{
     $form $accumulator `,` $input `,` $weights attr-dict `:` type($input) `into`
@@ -203,6 +208,17 @@ def CPU_ViewOp : CPU_Op<"view", [Pure]> {
     `to` type($result)
   }];
   let hasFolder = 1;
+}
+
+def CPU_PinOp : CPU_Op<"pin", [AllTypesMatch<["source", "result"]>]> {
+  let summary = "Keeps the loads from a memref in the current loop";
+  let description = [{
+    Returns `source`, in a way that LLVM cannot move. LLVM lifts every invariant
+    load out of a loop, and then spills those for which it has no register.
+  }];
+  let arguments = (ins AnyStaticShapeMemRef:$source);
+  let results = (outs AnyStaticShapeMemRef:$result);
+  let assemblyFormat = "$source attr-dict `:` type($source)";
 }
 
 #endif // TOSAIC_CPU_CPUOPS_TD

@@ -12,6 +12,9 @@
 
 namespace mlir::tosaic {
 
+/// On a `linalg.generic` that sums products in f32: f16 would be enough.
+constexpr StringLiteral kMaySumInF16Attr = "tosaic.may_sum_in_f16";
+
 #define GEN_PASS_DECL
 #include "tosaic/Conversion/Passes.h.inc"
 

@@ -85,6 +85,25 @@ struct ViewLowering : ConvertOpToLLVMPattern<cpu::ViewOp> {
   }
 };
 
+struct PinLowering : ConvertOpToLLVMPattern<cpu::PinOp> {
+  using ConvertOpToLLVMPattern::ConvertOpToLLVMPattern;
+
+  LogicalResult
+  matchAndRewrite(cpu::PinOp op, OpAdaptor adaptor,
+                  ConversionPatternRewriter &rewriter) const override {
+    // This intrinsic has a side effect, and is gone before instructions are
+    // selected.
+    Location loc = op.getLoc();
+    Value pointer = LLVM::LaunderInvariantGroupOp::create(
+        rewriter, loc,
+        MemRefDescriptor(adaptor.getSource()).alignedPtr(rewriter, loc));
+    rewriter.replaceOp(
+        op, Value(MemRefDescriptor::fromStaticShape(
+                rewriter, loc, *getTypeConverter(), op.getType(), pointer)));
+    return success();
+  }
+};
+
 struct KernelsToLLVMPass
     : tosaic::impl::KernelsToLLVMPassBase<KernelsToLLVMPass> {
   void runOnOperation() override {
@@ -122,7 +141,7 @@ struct KernelsToLLVMPass
     });
     SymbolTableCollection symbols;
     RewritePatternSet patterns(context);
-    patterns.add<ViewLowering>(converter);
+    patterns.add<PinLowering, ViewLowering>(converter);
     arith::populateArithToLLVMConversionPatterns(converter, patterns);
     cf::populateControlFlowToLLVMConversionPatterns(converter, patterns);
     ub::populateUBToLLVMConversionPatterns(converter, patterns);

@@ -57,6 +57,15 @@ static Value lowerDot(VectorBuilder &b, cpu::DotOp op) {
   case cpu::DotForm::ByteMatrix:
     return callIntrinsic(b, "llvm.aarch64.neon.smmla", sum.getType(),
                          {sum, input, weights});
+  case cpu::DotForm::BFloatMatrix: {
+    // Up to here, bf16 is moved as integers.
+    auto asFloats = [&](Value vector) -> Value {
+      return LLVM::BitcastOp::create(b, vector.getType(),
+                                     b.bitcast(vector, b.getI16Type()));
+    };
+    return callIntrinsic(b, "llvm.aarch64.neon.bfmmla", sum.getType(),
+                         {sum, asFloats(input), asFloats(weights)});
+  }
   case cpu::DotForm::UnsignedByteTile:
     return nullptr;
   }
@@ -139,9 +148,15 @@ static Value lowerLookup(VectorBuilder &b, cpu::LookupOp op, LookupKind kind) {
   llvm_unreachable("unknown lookup");
 }
 
-static bool supports(const CPUModel &model, cpu::DotForm form) {
-  return form == cpu::DotForm::Float || form == model.wordForm ||
-         form == model.byteForm || form == model.matrixForm;
+static bool supports(const Target &target, cpu::DotOp op) {
+  const CPUModel &model = CPUModel::get(target);
+  cpu::DotForm form = op.getForm();
+  if (form == cpu::DotForm::Float)
+    return !getElementTypeOrSelf(op).isF16() || multipliesF16(target);
+  if (form == cpu::DotForm::BFloatMatrix)
+    return multipliesBF16(target);
+  return form == model.wordForm || form == model.byteForm ||
+         form == model.matrixForm;
 }
 
 namespace {
@@ -191,7 +206,7 @@ struct SelectInstructionsPass
     Value result;
     if (auto lookup = dyn_cast<cpu::LookupOp>(op))
       result = lowerLookup(b, lookup, model.lookup);
-    else if (supports(model, cast<cpu::DotOp>(op).getForm()))
+    else if (supports(target, cast<cpu::DotOp>(op)))
       result = lowerDot(b, cast<cpu::DotOp>(op));
     if (!result)
       return op->emitOpError() << "has no instruction on " << target.getCPU();

@@ -8,6 +8,7 @@
 #include "Select/Contraction.h"
 
 #include "Generics.h"
+#include "tosaic/Conversion/Passes.h"
 
 #include "mlir/IR/Matchers.h"
 
@@ -70,6 +71,7 @@ std::optional<Contraction> Contraction::match(linalg::GenericOp op) {
       op.getInputs()[0], op.getInputs()[1],        maps[0],
       maps[1],           op.getStaticLoopRanges(), op.getNumParallelLoops()};
   c.sumType = getElementTypeOrSelf(op.getResult(0));
+  c.maySumInF16 = op->hasAttr(kMaySumInF16Attr);
   if (!fill ||
       !(matchPattern(fill.value(), m_Zero()) ||
         matchPattern(fill.value(), m_AnyZeroFloat())) ||
@@ -101,7 +103,9 @@ std::optional<Contraction> Contraction::match(linalg::GenericOp op) {
     c.input = source->first;
     c.inputMap = source->second.compose(c.inputMap);
   }
-  if (c.isDepthwise() && c.getInputAccess().strides[c.getChannelLoop()] != 1)
+  // With one filter for all channels, an ordinary reduction does as well.
+  if (c.isDepthwise() && (c.getInputAccess().strides[c.getChannelLoop()] != 1 ||
+                          !c.weightMap.isFunctionOfDim(c.getChannelLoop())))
     return std::nullopt;
 
   // Keep the window's real loops, or one if there are none.

@@ -61,6 +61,8 @@ struct Contraction {
   Type sumType = nullptr;
   /// Whether the sum may be computed from other products, as by Winograd.
   bool mayTransform = false;
+  /// Whether a sum of f32 needs only the precision of f16.
+  bool maySumInF16 = false;
 };
 
 } // namespace mlir::tosaic

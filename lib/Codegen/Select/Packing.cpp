@@ -129,10 +129,12 @@ static ElementsAttr packAs(const Packing &packing, const TensorRef &weights) {
 
 Value tosaic::packConstant(ImplicitLocOpBuilder &b, const Packing &packing,
                            const TensorRef &source) {
-  ElementsAttr packed =
-      packing.elementType.isF32()         ? packAs<float>(packing, source)
-      : packing.elementType.isInteger(16) ? packAs<int16_t>(packing, source)
-                                          : packAs<int8_t>(packing, source);
+  // A float of 16 bits keeps its type, and is copied as an integer.
+  ElementsAttr packed = packing.elementType.isF32()
+                            ? packAs<float>(packing, source)
+                        : getElementBytes(packing.elementType) == 2
+                            ? packAs<int16_t>(packing, source)
+                            : packAs<int8_t>(packing, source);
   return arith::ConstantOp::create(b, cast<TypedAttr>(packed));
 }
 

@@ -103,10 +103,37 @@ static bool hasUnsignedInput(DotForm form) {
   return form == DotForm::UnsignedByteQuad || form == DotForm::UnsignedByteTile;
 }
 
-static DotForm chooseForm(const Contraction &c, const CPUModel &model,
+/// Whether both operands of `c` have elements of `T`.
+template <typename T>
+static bool multiplies(const Contraction &c) {
+  return isa<T>(getElementTypeOrSelf(c.input)) &&
+         isa<T>(getElementTypeOrSelf(c.weights));
+}
+
+static DotForm chooseFloatForm(const Contraction &c, const Target &target) {
+  ContractionShape shape = getShape(c, DotForm::Float, c.sumType, /*steps=*/0);
+  // The zero weights of a partial group would turn an infinity into a NaN.
+  return multipliesBF16(target) && multiplies<BFloat16Type>(c) &&
+                 !shape.isDepthwise && shape.channels > 1 &&
+                 shape.run % cpu::getGroupSize(DotForm::BFloatMatrix) == 0
+             ? DotForm::BFloatMatrix
+             : DotForm::Float;
+}
+
+static Type chooseAccumulator(const Contraction &c, const Target &target) {
+  // Doubles hold 48-bit sums exactly, and multiply faster than wide integers.
+  if (c.sumType.isInteger(64))
+    return Float64Type::get(c.sumType.getContext());
+  return c.maySumInF16 && multipliesF16(target) && multiplies<Float16Type>(c)
+             ? getElementTypeOrSelf(c.input)
+             : c.sumType;
+}
+
+static DotForm chooseForm(const Contraction &c, const Target &target,
                           bool fitsBytes) {
   if (!c.sumType.isInteger(32))
-    return DotForm::Float;
+    return chooseFloatForm(c, target);
+  const CPUModel &model = CPUModel::get(target);
   // A zero point that stays in the weights costs a sum of each window, which a
   // depthwise kernel could not share between channels.
   if (!model.byteForm || !getElementTypeOrSelf(c.input).isInteger(8) ||
@@ -142,13 +169,15 @@ static Type getWeightEncoding(const Contraction &c,
                               const ContractionShape &shape, bool fitsBytes,
                               bool widen) {
   Builder b(c.sumType.getContext());
-  if (shape.form == DotForm::Float)
-    return b.getF32Type();
-  if (cpu::getGroupSize(shape.form) > 2)
-    return b.getI8Type();
+  Type stored = getElementTypeOrSelf(c.weights);
+  if (shape.form == DotForm::BFloatMatrix || shape.accumulator.isF16())
+    return stored;
   // A weight that few pixels use takes longer to fetch than to widen.
   constexpr int64_t fewPixels = 4;
-  return fitsBytes && (!widen || shape.rows * shape.columns <= fewPixels)
+  widen &= shape.rows * shape.columns > fewPixels;
+  if (shape.form == DotForm::Float)
+    return !widen && isa<FloatType>(stored) ? stored : b.getF32Type();
+  return cpu::getGroupSize(shape.form) > 2 || (fitsBytes && !widen)
              ? b.getI8Type()
              : b.getI16Type();
 }
@@ -158,7 +187,7 @@ namespace {
 struct Selector {
   Value select(ImplicitLocOpBuilder &b, Contraction c);
 
-  const CPUModel &model;
+  const Target &target;
   unsigned threads;
   bool winograd;
   bool widen;
@@ -168,11 +197,11 @@ struct Selector {
 } // namespace
 
 Value Selector::select(ImplicitLocOpBuilder &b, Contraction c) {
+  const CPUModel &model = CPUModel::get(target);
   bool fitsBytes = weightsFitBytes(c);
-  DotForm form = chooseForm(c, model, fitsBytes);
+  DotForm form = chooseForm(c, target, fitsBytes);
   int64_t groupSize = cpu::getGroupSize(form);
-  // Doubles hold 48-bit sums exactly, and multiply faster than wide integers.
-  Type accumulator = c.sumType.isInteger(64) ? b.getF64Type() : c.sumType;
+  Type accumulator = chooseAccumulator(c, target);
 
   // A depthwise group goes down the window, so that pixels side by side share
   // it.
@@ -265,8 +294,7 @@ struct SelectKernelsPass
       return signalPassFailure();
 
     // Each is matched anew, since replacing one changes the operands of others.
-    Selector selector{CPUModel::get(*target), threads, winograd, widen,
-                      weightBytes};
+    Selector selector{*target, threads, winograd, widen, weightBytes};
     for (linalg::GenericOp op : reductions) {
       if (std::optional<Contraction> contraction = Contraction::match(op)) {
         ImplicitLocOpBuilder b(op.getLoc(), op);

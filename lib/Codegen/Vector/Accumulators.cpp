@@ -30,11 +30,11 @@ Accumulators::Accumulators(KernelBuilder &b, cpu::DotForm form, Type element,
       spread(spread), groupSize(cpu::getGroupSize(form) * spread),
       lanes(b.getModel().getLanes(form, element)),
       paddedChannels(padChannels(channels, lanes)) {
-  operandType = form == cpu::DotForm::Float    ? element
-                : cpu::getGroupSize(form) <= 2 ? b.getI16Type()
-                                               : b.getI8Type();
-  channelsPerDot =
-      form == cpu::DotForm::ByteMatrix ? 2 : std::min(lanes, paddedChannels);
+  operandType = form == cpu::DotForm::Float          ? element
+                : form == cpu::DotForm::BFloatMatrix ? Type(b.getBF16Type())
+                : cpu::getGroupSize(form) <= 2       ? b.getI16Type()
+                                                     : b.getI8Type();
+  channelsPerDot = cpu::isTwoByTwo(form) ? 2 : std::min(lanes, paddedChannels);
   pixelsPerDot = lanes / (channelsPerDot * spread);
   numRows = divideCeilSigned(std::ssize(pixels), pixelsPerDot);
   numColumns = paddedChannels / channelsPerDot;
@@ -97,7 +97,7 @@ Value Accumulators::loadWeights(Value weights, Offset step, int64_t column) {
   int64_t count = channelsPerDot * groupSize;
   Value loaded =
       b.convert(b.loadRun(weights, step + column * count, count), operandType);
-  if (form == cpu::DotForm::ByteMatrix)
+  if (cpu::isTwoByTwo(form))
     return loaded;
   return b.shuffle(loaded, count * pixelsPerDot,
                    [&](int64_t lane) { return lane % count; });
@@ -126,7 +126,7 @@ Values Accumulators::addRun(ValueRange before, const TileOperands &at,
                             int64_t length) {
   Values after(before);
   int64_t numGroups = divideCeilSigned(length, groupSize);
-  int64_t groupsPerDot = form == cpu::DotForm::ByteMatrix ? 2 : lanes;
+  int64_t groupsPerDot = cpu::isTwoByTwo(form) ? 2 : lanes;
 
   // Operands are loaded where they are first used, which keeps few alive.
   Values runs(numRows);

@@ -265,6 +265,14 @@ void ContractKernel::emitTile(const Tile &tile, Offset block, Offset number,
     return finishBand(tile, sums);
   }
 
+  // Weights that cannot stay in registers from tile to tile would be spilled.
+  // That costs nothing where a multiply can read memory.
+  const CPUModel &model = b.getModel();
+  if (model.multipliesByLane &&
+      blockWeights * getElementBytes(op.getWeights().getType()) >
+          model.vectorBytes * model.numRegisters * 3 / 8)
+    operands.weights = cpu::PinOp::create(b, operands.weights);
+
   Tile pixels = tile;
   pixels.sizes[channel] = 1;
   Accumulators sums(b, op.getForm(), element, pixels.getLanes(input),
@@ -290,6 +298,10 @@ ContractKernel::Pass ContractKernel::choosePass(ArrayRef<int64_t> counts) {
                          getElementBytes(op.getWeights().getType()) <=
                      model.l2Bytes / 4;
   int64_t budget = weightsStay ? model.l1Bytes / 3 : model.l2Bytes / 2;
+  // A depthwise layer of floats waits for memory, and has little to set up for
+  // each block. It reads every pixel from end to end.
+  if (op.isDepthwise() && isa<FloatType>(element))
+    budget = 0;
   for (unsigned loop : llvm::reverse(llvm::seq(channel))) {
     if (counts[loop] == 1)
       continue;
