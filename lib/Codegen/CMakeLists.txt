@@ -7,6 +7,7 @@ add_tosaic_library(TosaicCodegen
   Generics.cpp
   Pipelines.cpp
   Preconditions.cpp
+  Sparse.cpp
   Target.cpp
   Tiling.cpp
   VectorBuilder.cpp
@@ -34,6 +35,7 @@ add_tosaic_library(TosaicCodegen
   Vector/ContractKernel.cpp
   Vector/GenericKernel.cpp
   Vector/KernelBuilder.cpp
+  Vector/SparseSums.cpp
   Vector/Sweep.cpp
   Vector/TileOperands.cpp
   Vector/Vectorize.cpp

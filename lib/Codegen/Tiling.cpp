@@ -8,7 +8,8 @@
 #include "Tiling.h"
 
 #include "Band.h"
-#include "tosaic/Codegen/Passes.h"
+#include "Sparse.h"
+
 
 #include <numeric>
 
@@ -17,8 +18,6 @@ using namespace mlir::tosaic;
 
 using llvm::divideCeilSigned;
 
-/// Independent sums that keep two multipliers of four cycles busy.
-static constexpr int64_t kMinAccumulators = 8;
 /// The cost of entering and leaving a tile.
 static constexpr int64_t kTileOverhead = 12;
 
@@ -47,7 +46,7 @@ int64_t tosaic::chooseSpread(const CPUModel &model,
                              const ContractionShape &shape) {
   if (shape.isDepthwise || shape.form == model.matrixForm ||
       cpu::isTwoByTwo(shape.form))
-    return 1;
+ return 1;
   int64_t lanes = model.getLanes(shape.form, shape.accumulator);
   int64_t spread = lanes / std::min(padChannels(shape.channels, lanes), lanes);
   int64_t group = spread * cpu::getGroupSize(shape.form);
@@ -101,7 +100,7 @@ static double getConflictCost(const CPUModel &model,
   if (pixels * period <= model.l1Bytes)
     return 0;
   return static_cast<double>(
-      4 * pixels * divideCeilSigned(tile.channels * bytes, kBufferAlignment));
+      4 * pixels * divideCeilSigned(tile.channels * bytes, kCacheLineBytes));
 }
 
 /// Returns the cost of one tile, or nothing if it does not fit the registers.
@@ -171,10 +170,8 @@ static std::optional<double> getTileCost(const CPUModel &model,
   int64_t zips = isTwoByTwo ? inputs : 0;
   auto dots = static_cast<double>(
       std::max({sums + zips, kMinAccumulators, weights * streaming}));
-  // Large Arm cores do three loads in the time of four multiplies.
-  if (model.multipliesByLane && model.matrixForm)
-    loads *= 4.0 / 3;
-  // Small Arm cores issue a load in place of a multiply, not beside it.
+  loads *= model.getLoadCost();
+// Small Arm cores issue a load in place of a multiply, not beside it.
   double loadCost = model.multipliesByLane && !model.matrixForm ? 1 : 0.15;
   return finish + steps * (std::max(dots, loads) + loadCost * loads + 0.25);
 }
@@ -184,6 +181,7 @@ RegisterTile tosaic::chooseRegisterTile(const CPUModel &model,
                                         std::optional<int64_t> channelTile) {
   if (shape.form == cpu::DotForm::UnsignedByteTile)
     return chooseBand(shape, channelTile);
+ if (shape.form == cpu::DotForm::SparseFloat) return chooseSparseTile(model, shape, channelTile);
   int64_t lanes = model.getLanes(shape.form, shape.accumulator);
   int64_t limit = model.numRegisters;
   SmallVector<int64_t> widths;

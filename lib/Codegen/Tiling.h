@@ -13,6 +13,9 @@
 
 namespace mlir::tosaic {
 
+/// Independent sums that keep two multipliers of four cycles busy.
+constexpr int64_t kMinAccumulators = 8;
+
 /// What decides how a contraction is best tiled.
 struct ContractionShape {
   cpu::DotForm form;

@@ -9,15 +9,34 @@
 #include "tosaic/Support/Constant.h"
 
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/IR/Matchers.h"
 
 using namespace mlir;
 using namespace mlir::tosaic;
+
+/// Whether `tensor` holds the floats that a ReLU gives.
+static bool isRectified(Value tensor, unsigned depth = 0) {
+  constexpr unsigned maxDepth = 6;
+  Operation *op = tensor.getDefiningOp();
+  if (!op || depth > maxDepth)
+    return false;
+  if (auto clamp = dyn_cast<ClampOp>(op))
+    return matchPattern(clamp.getMinVal(), m_AnyZeroFloat());
+  if (isa<MaximumOp>(op))
+    return llvm::any_of(op->getOperands(), [](Value operand) {
+      return matchPattern(operand, m_AnyZeroFloat());
+    });
+  if (isa<ConcatOp>(op))
+    return isRectified(op->getOperands().back(), depth + 1);
+  return isa<CastOp, IdentityOp, PadOp, ReshapeOp, SliceOp, TransposeOp>(op) &&
+         isRectified(op->getOperand(0), depth + 1);
+}
 
 Centred tosaic::centre(TensorBuilder &b, Value operand, Value zeroPoint) {
   StoredTensor tensor = b[operand];
   StoredTensor zp = b.zeroPoint(zeroPoint);
   if (isa<FloatType>(tensor.elementType))
-    return {b.widenFP8(tensor), 0, 1};
+    return {b.widenFP8(tensor), 0, 1, isRectified(operand)};
 
   int64_t half = -llvm::minIntN(tensor.elementType.getIntOrFloatBitWidth());
   if (std::optional<int64_t> known = zp.getSplatInt())
@@ -70,6 +89,8 @@ public:
                                  numLoops, {inputs, weights}, body);
     if (maySumInF16)
       sums.value.getDefiningOp()->setAttr(kMaySumInF16Attr, b.getUnitAttr());
+    if (input.isRectified)
+      sums.value.getDefiningOp()->setAttr(kRectifiedAttr, b.getUnitAttr());
     return sums;
   }
 

@@ -88,23 +88,29 @@ static StoredTensor transformAxis(TensorBuilder &b, StoredTensor data,
   return data;
 }
 
+/// Sees `data` as `shape`, and swaps the last two of its four axes.
+static StoredTensor transpose(TensorBuilder &b, StoredTensor data,
+                              ArrayRef<int64_t> shape) {
+  Shape swapped = {shape[0], shape[1], shape[3], shape[2]};
+  if (shape[2] == 1 || shape[3] == 1)
+    return b.reshape(data, swapped);
+  return b.copy(swapped, {b.reshape(data, shape), {b.loop(0), b.loop(1), b.loop(3), b.loop(2)}});
+}
+
 /// Returns the first `columns` of the transform of `data` [parts, N, H, W].
 static StoredTensor transformFast(TensorBuilder &b, StoredTensor data,
                                   int64_t direction, int64_t columns) {
   ArrayRef<int64_t> shape = data.getShape();
   int64_t batch = shape[1], height = shape[2], width = shape[3];
-  // Rows are transformed as columns, an image's at a time if it has enough.
-  int64_t rows = height >= kWide ? height : batch * height;
+  // Rows are transformed as columns if there are enough to fill vectors: an
+  // image's at a time, or else all.
+  int64_t rows = height >= kWide           ? height
+                 : batch * height >= kWide ? batch * height
+                                           : 1;
   int64_t outer = batch * height / rows;
-  SmallVector<AffineExpr> swapped = b.loops(0, 4);
-  std::swap(swapped[2], swapped[3]);
-  data = b.copy({shape[0], outer, width, rows},
-                {b.reshape(data, {shape[0], outer, rows, width}), swapped});
-  data = b.slice(
-      b.reshape(transformAxis(b, data, direction), {2, outer, width, rows}),
-      Shape(4, 0), {2, outer, columns, rows});
-  data = b.reshape(b.copy({2, outer, rows, columns}, {data, swapped}),
-                   {2, batch, height, columns});
+  data = transformAxis(b, transpose(b, data, {shape[0], outer, rows, width}), direction);
+  data = b.slice(b.reshape(data, {2, outer, width, rows}), Shape(4, 0), {2, outer, columns, rows});
+  data = b.reshape(transpose(b, data, data.getShape()), {2, batch, height, columns});
   if (height > 1)
     data = transformAxis(b, data, direction);
   return b.reshape(data, {2, batch, height, columns});

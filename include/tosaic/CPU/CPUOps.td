@@ -76,7 +76,10 @@ def CPU_DotForm : I32EnumAttr<"DotForm", "a multiply-accumulate instruction", [
     // Only a contraction has this form.
     I32EnumAttrCase<"UnsignedByteTile", 6, "unsigned_byte_tile">,
     // A 2x4 by 4x2 product of bf16: bfmmla.
-    I32EnumAttrCase<"BFloatMatrix", 7, "bfloat_matrix">]> {
+    I32EnumAttrCase<"BFloatMatrix", 7, "bfloat_matrix">,
+    // As `float`, but inputs of zero are skipped, so the weights must be finite.
+    // Only a contraction has this form.
+    I32EnumAttrCase<"SparseFloat", 8, "sparse_float">]> {
   let cppNamespace = "::mlir::tosaic::cpu";
 }
 
@@ -153,7 +156,8 @@ def CPU_ContractOp : CPU_Op<"contract", [DestinationStyleOpInterface,
 
     With `winograd = m`, a 3x3 convolution is computed as F(mxm, 3x3) in
     `scratch`, `tiles_per_pass` tiles at a time, and the weights hold the
-    (m+2)x(m+2) transformed window.
+    (m+2)x(m+2) transformed window. The form `sparse_float` needs a
+    scratch too.
   }];
   let arguments = (ins
     AnyShaped:$input,

@@ -15,6 +15,9 @@ namespace mlir::tosaic {
 /// On a `linalg.generic` that sums products in f32: f16 would be enough.
 constexpr StringLiteral kMaySumInF16Attr = "tosaic.may_sum_in_f16";
 
+/// On the same: its input is the result of a ReLU, and so has many zeros.
+constexpr StringLiteral kRectifiedAttr = "tosaic.rectified";
+
 #define GEN_PASS_DECL
 #include "tosaic/Conversion/Passes.h.inc"
 

@@ -66,7 +66,8 @@ static Value lowerDot(VectorBuilder &b, cpu::DotOp op) {
     return callIntrinsic(b, "llvm.aarch64.neon.bfmmla", sum.getType(),
                          {sum, asFloats(input), asFloats(weights)});
   }
-  case cpu::DotForm::UnsignedByteTile:
+  case cpu::DotForm::SparseFloat:
+ case cpu::DotForm::UnsignedByteTile:
     return nullptr;
   }
   llvm_unreachable("unknown dot form");

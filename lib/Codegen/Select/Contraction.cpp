@@ -71,7 +71,8 @@ std::optional<Contraction> Contraction::match(linalg::GenericOp op) {
       op.getInputs()[0], op.getInputs()[1],        maps[0],
       maps[1],           op.getStaticLoopRanges(), op.getNumParallelLoops()};
   c.sumType = getElementTypeOrSelf(op.getResult(0));
-  c.maySumInF16 = op->hasAttr(kMaySumInF16Attr);
+  c.isRectified = op->hasAttr(kRectifiedAttr);
+c.maySumInF16 = op->hasAttr(kMaySumInF16Attr);
   if (!fill ||
       !(matchPattern(fill.value(), m_Zero()) ||
         matchPattern(fill.value(), m_AnyZeroFloat())) ||

@@ -10,6 +10,7 @@
 #include "Select/Packing.h"
 #include "Select/Winograd.h"
 #include "Select/ZeroPoints.h"
+#include "Sparse.h"
 #include "Tiling.h"
 #include "tosaic/Codegen/Passes.h"
 #include "tosaic/Support/Constant.h"
@@ -110,16 +111,6 @@ static bool multiplies(const Contraction &c) {
          isa<T>(getElementTypeOrSelf(c.weights));
 }
 
-static DotForm chooseFloatForm(const Contraction &c, const Target &target) {
-  ContractionShape shape = getShape(c, DotForm::Float, c.sumType, /*steps=*/0);
-  // The zero weights of a partial group would turn an infinity into a NaN.
-  return multipliesBF16(target) && multiplies<BFloat16Type>(c) &&
-                 !shape.isDepthwise && shape.channels > 1 &&
-                 shape.run % cpu::getGroupSize(DotForm::BFloatMatrix) == 0
-             ? DotForm::BFloatMatrix
-             : DotForm::Float;
-}
-
 static Type chooseAccumulator(const Contraction &c, const Target &target) {
   // Doubles hold 48-bit sums exactly, and multiply faster than wide integers.
   if (c.sumType.isInteger(64))
@@ -127,6 +118,38 @@ static Type chooseAccumulator(const Contraction &c, const Target &target) {
   return c.maySumInF16 && multipliesF16(target) && multiplies<Float16Type>(c)
              ? getElementTypeOrSelf(c.input)
              : c.sumType;
+}
+
+/// Whether `c` does better to skip the inputs that are zero.
+static bool shouldSkipZeros(const Contraction &c, const CPUModel &model) {
+  // Shallow layers are near the image, where few values are zero.
+  constexpr int64_t minSteps = 64;
+  ContractionShape shape =
+      getShape(c, DotForm::Float, c.sumType, computeProduct(c.getWindow()));
+  ElementsAttr constant = c.getConstantWeights();
+  if (!c.isRectified || !constant || shape.isDepthwise ||
+      shape.steps < minSteps || !model.loadsBesideMultiplies() ||
+      2 * shape.channels < kMinAccumulators * model.getLanes(shape.form, c.sumType))
+    return false;
+  double cost = chooseRegisterTile(model, shape).cost;
+  shape.form = DotForm::SparseFloat;
+  if (chooseRegisterTile(model, shape).cost > cost)
+    return false;
+  // Zero times an infinity is a NaN.
+  Constant weights(constant);
+  return llvm::all_of(llvm::seq(weights.getNumElements()), [&](int64_t i) {
+    return std::isfinite(weights.getDouble(i));
+  });
+}
+
+static DotForm chooseFloatForm(const Contraction &c, const Target &target) {
+  ContractionShape shape = getShape(c, DotForm::Float, c.sumType, /*steps=*/0);
+  // The zero weights of a partial group would turn an infinity into a NaN.
+  if (multipliesBF16(target) && multiplies<BFloat16Type>(c) &&
+                 !shape.isDepthwise && shape.channels > 1 &&
+                 shape.run % cpu::getGroupSize(DotForm::BFloatMatrix) == 0)
+    return DotForm::BFloatMatrix;
+  return chooseAccumulator(c, target).isF32() && shouldSkipZeros(c, CPUModel::get(target)) ? DotForm::SparseFloat : DotForm::Float;
 }
 
 static DotForm chooseForm(const Contraction &c, const Target &target,
@@ -158,7 +181,7 @@ static Type getInputEncoding(const Contraction &c, DotForm form,
   if (hasUnsignedInput(form))
     return stored;
   // An input that is broadcast from memory must be widened there.
-  Type needed = form == DotForm::Float                          ? accumulator
+  Type needed = form == DotForm::Float || form == DotForm::SparseFloat                          ? accumulator
                 : form == DotForm::WordPair && !c.isDepthwise() ? word
                                                                 : stored;
   return needed == stored ? nullptr : needed;
@@ -175,8 +198,8 @@ static Type getWeightEncoding(const Contraction &c,
   // A weight that few pixels use takes longer to fetch than to widen.
   constexpr int64_t fewPixels = 4;
   widen &= shape.rows * shape.columns > fewPixels;
-  if (shape.form == DotForm::Float)
-    return !widen && isa<FloatType>(stored) ? stored : b.getF32Type();
+  if (isa<FloatType>(shape.accumulator))
+ return !widen && isa<FloatType>(stored) ? stored : b.getF32Type();
   return cpu::getGroupSize(shape.form) > 2 || (fitsBytes && !widen)
              ? b.getI8Type()
              : b.getI16Type();
@@ -246,10 +269,17 @@ Value Selector::select(ImplicitLocOpBuilder &b, Contraction c) {
     c.input = encoder.encode(c.input, encoding);
   c.inputZp += isUnsigned ? 128 : 0;
 
+  Value scratch;
+  if (form == DotForm::SparseFloat) {
+    // The kernel may merge loops, and so find more pixels for a tile.
+    shape.rows = 1;
+    shape.columns = computeProduct(c.getResultShape().drop_back());
+    scratch = tensor::EmptyOp::create(b, ArrayRef<int64_t>{threads, SparseLayout(model, shape, tile.channels).getScratchBytes()}, b.getI8Type());
+  }
   Value init = tensor::EmptyOp::create(b, c.getResultShape(), accumulator);
   Value sums = cpu::ContractOp::create(
                    b, init.getType(), c.input, weights,
-                   /*scratch=*/Value(), init, form, c.getWindow(), c.inputMap,
+                   scratch, init, form, c.getWindow(), c.inputMap,
                    c.getBatchLoops(), runLoops, packing.channelTile,
                    /*winograd=*/IntegerAttr(), /*tiles_per_pass=*/IntegerAttr())
                    .getResult();

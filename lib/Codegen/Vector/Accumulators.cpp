@@ -10,6 +10,8 @@
 #include "Tiling.h"
 #include "tosaic/Conversion/Scalar.h"
 
+#include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 
 #include <map>
@@ -204,6 +206,23 @@ void Accumulators::addDense(const TileOperands &operands,
     return addRun(current, start, length);
   };
   sums = b.loops(getSizes(window), sums, addWholeRun);
+}
+
+void Accumulators::addChosen(const TileOperands &operands, Value mask) {
+  sums.push_back(mask);
+  auto loop = scf::WhileOp::create(
+      b, ValueRange(sums).getTypes(), sums,
+      [&](OpBuilder &, Location, ValueRange carried) {
+        scf::ConditionOp::create(b, Scalar(b, carried.back()) != 0, carried);
+      },
+      [&](OpBuilder &, Location, ValueRange carried) {
+        Scalar rest(b, carried.back());
+        Offset step(b.convert(rest.apply<math::CountTrailingZerosOp>(), b.getIndexType()));
+        Values after = addRun(carried.drop_back(), operands.advance(b, {{1, 1}}, step, paddedChannels), 1);
+        after.push_back(rest & (rest - 1));
+        scf::YieldOp::create(b, after);
+      });
+  sums = loop.getResults().drop_back();
 }
 
 Value Accumulators::loadTaps(const TileOperands &at,

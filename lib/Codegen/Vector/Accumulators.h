@@ -28,6 +28,9 @@ public:
   void addDense(const TileOperands &operands, ArrayRef<WindowLoop> window,
                 int64_t runLength);
 
+  /// Adds the products of those inputs of a run whose bits are set in `mask`.
+  void addChosen(const TileOperands &operands, Value mask);
+
   /// Adds the products of a window in which each channel reads its own.
   void addDepthwise(const TileOperands &operands, ArrayRef<WindowLoop> window,
                     WindowLoop run);

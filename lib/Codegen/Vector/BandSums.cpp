@@ -59,7 +59,7 @@ Values BandSums::multiply(ValueRange before, const TileOperands &at,
   return after;
 }
 
-void BandSums::compute(const TileOperands &operands,
+StoredSums BandSums::compute(const TileOperands &operands,
                        ArrayRef<WindowLoop> window, int64_t runLength) {
   SmallVector<WindowLoop> loops(window);
   loops.push_back({runLength / band.depth, band.depth});
@@ -97,13 +97,5 @@ void BandSums::compute(const TileOperands &operands,
                                b.index(band.paddedChannels));
     }
   });
-}
-
-Value BandSums::get(Offset row, Offset firstColumn, int64_t numPixels,
-                    int64_t firstChannel, int64_t numChannels) {
-  Offset pixel = b.add(b.scale(row, band.pitch), firstColumn);
-  Value sums = b.load(
-      buffer, b.scale(pixel, band.paddedChannels) + firstChannel,
-      enumerateOffsets({numPixels, numChannels}, {band.paddedChannels, 1}));
-  return b.broadcast(sums, numPixels * numChannels);
+  return {buffer, band.pitch, band.paddedChannels};
 }

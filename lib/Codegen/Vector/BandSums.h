@@ -9,6 +9,7 @@
 #define TOSAIC_LIB_CODEGEN_VECTOR_BANDSUMS_H
 
 #include "Band.h"
+#include "Vector/StoredSums.h"
 #include "Vector/TileOperands.h"
 
 namespace mlir::tosaic {
@@ -21,14 +22,10 @@ public:
   BandSums(KernelBuilder &b, const Band &band, int64_t pixelStride);
 
   /// Sums the products of `window`, at each step of which lies a run.
-  void compute(const TileOperands &operands, ArrayRef<WindowLoop> window,
+  StoredSums compute(const TileOperands &operands, ArrayRef<WindowLoop> window,
                int64_t runLength);
 
-  /// Returns `numChannels` sums of each of `numPixels` pixels, as one vector.
-  Value get(Offset row, Offset firstColumn, int64_t numPixels,
-            int64_t firstChannel, int64_t numChannels);
-
-private:
+  private:
   /// Adds `band.depth` inputs of the pixels from each of `starts`.
   Values multiply(ValueRange before, const TileOperands &at,
                   ArrayRef<Offset> starts);

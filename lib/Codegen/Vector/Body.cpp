@@ -7,6 +7,8 @@
 
 #include "Vector/Body.h"
 
+#include "Tiling.h"
+
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
@@ -135,6 +137,16 @@ int64_t Body::getPreferredLanes(const CPUModel &model,
 Value Body::load(KernelBuilder &b, const Tile &tile, unsigned number) const {
   return b.load(op->getOperand(number), b.locate(operands[number], tile.starts),
                 tile.getLanes(operands[number]));
+}
+
+void Body::prefetch(KernelBuilder &b, const Tile &tile) const {
+  for (auto [number, access] : llvm::enumerate(operands)) {
+    Value buffer = op->getOperand(number);
+    SmallVector<int64_t> lanes = tile.getLanes(access);
+    if (number != produced && isStreamed(b.getModel(), cast<ShapedType>(buffer.getType())) &&
+        lanes.back() + 1 == std::ssize(lanes))
+      b.prefetch(buffer, b.locate(access, tile.starts), std::ssize(lanes));
+  }
 }
 
 void Body::store(KernelBuilder &b, const Tile &tile, ValueRange results) const {

@@ -59,6 +59,9 @@ public:
   /// Loads what the operand `number` holds in `tile`.
   Value load(KernelBuilder &b, const Tile &tile, unsigned number) const;
 
+  /// Prefetches the runs of `tile` in each operand that the caches do not keep.
+  void prefetch(KernelBuilder &b, const Tile &tile) const;
+
   /// Values that stand for operands, by number, in place of their memory.
   using Given = llvm::SmallDenseMap<unsigned, Value>;
 

@@ -9,6 +9,7 @@
 #include "Vector/Accumulators.h"
 #include "Vector/BandSums.h"
 #include "Vector/Kernels.h"
+#include "Vector/SparseSums.h"
 #include "Vector/Sweep.h"
 
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
@@ -87,7 +88,7 @@ private:
       function_ref<Value(int64_t row, int64_t column, int64_t numPixels,
                          int64_t firstChannel, int64_t numChannels)>;
   void finish(const Tile &tile, SumGetter getSums);
-  void finishBand(const Tile &tile, BandSums &sums);
+  void finish(const Tile &tile, const StoredSums &sums);
 
   KernelBuilder &b;
   cpu::ContractOp op;
@@ -107,6 +108,8 @@ private:
   SmallVector<unsigned> biases;
   /// The layout of a tile, if it is summed in tile registers.
   std::optional<Band> band;
+/// Its layout if zeros are skipped.
+std::optional<SparseLayout> sparse;
 };
 } // namespace
 
@@ -153,6 +156,8 @@ ContractKernel::ContractKernel(KernelBuilder &b, cpu::ContractOp op,
                          run.size,
                          getPitch(input, loops),
                          op.getSpread()};
+  if (op.getForm() == cpu::DotForm::SparseFloat)
+    sparse.emplace(b.getModel(), shape, op.getChannelTile());
   if (int64_t &outer = shape.rows > 1 ? shape.rows : shape.columns;
       sharesPixels())
     outer = divideCeilSigned(outer, b.getNumParts());
@@ -168,10 +173,10 @@ ContractKernel::ContractKernel(KernelBuilder &b, cpu::ContractOp op,
     tileSizes[rowLoop] = tile.rows;
   if (columnLoop >= 0)
     tileSizes[columnLoop] = tile.columns;
-  if (op.getForm() == cpu::DotForm::UnsignedByteTile) {
+  if (op.getForm() == cpu::DotForm::UnsignedByteTile)
     band.emplace(shape, tile);
+  if (band || sparse)
     return;
-  }
 
   // Integers may be summed in any order, but floats take only their bias early.
   auto isSameForTile = [&](const Access &access) {
@@ -229,12 +234,12 @@ void ContractKernel::finish(const Tile &tile, SumGetter getSums) {
   }
 }
 
-void ContractKernel::finishBand(const Tile &tile, BandSums &sums) {
+void ContractKernel::finish(const Tile &tile, const StoredSums &sums) {
   int64_t numColumns = getSize(tile.sizes, columnLoop);
   // Each step fills whole registers of bytes.
   int64_t bytes = b.getModel().vectorBytes;
-  int64_t step =
-      std::min(numColumns, bytes / std::gcd(bytes, band->paddedChannels));
+  int64_t step = isa<FloatType>(element) ? 1 :
+      std::min(numColumns, bytes / std::gcd(bytes, sums.paddedChannels));
   b.loops({getSize(tile.sizes, rowLoop), divideCeilSigned(numColumns, step)},
           [&](ArrayRef<Offset> indices) {
             Offset start = b.getTileStart(indices[1], step, numColumns);
@@ -243,7 +248,7 @@ void ContractKernel::finishBand(const Tile &tile, BandSums &sums) {
             narrow(b, piece, columnLoop, start, step);
             finish(piece, [&](int64_t, int64_t column, int64_t pixels,
                               int64_t first, int64_t count) {
-              return sums.get(indices[0], start + column, pixels, first, count);
+              return sums.get(b, indices[0], start + column, pixels, first, count);
             });
           });
 }
@@ -253,6 +258,21 @@ void ContractKernel::emitTile(const Tile &tile, Offset block, Offset number,
   TileOperands operands{
       op.getInput(), b.locate(input, tile.starts), op.getWeights(),
       b.add(b.locate(weights, tile.starts), b.scale(block, blockWeights))};
+  auto getPixels = [&](int loop) {
+    return WindowLoop{getSize(tileSizes, loop), loop < 0 ? 0 : input.strides[loop]};
+  };
+  if (sparse) {
+    SparseSums sums(b, *sparse, op.getScratch(), getPixels(rowLoop), getPixels(columnLoop));
+    // Memory would otherwise be idle until all the sums are ready.
+    auto prefetch = [&](Offset row, Offset column) {
+      Tile piece = tile;
+      narrow(b, piece, rowLoop, row, 1);
+      narrow(b, piece, columnLoop, column, 1);
+      consumer.prefetch(b, piece);
+    };
+    return finish(tile, sums.compute(operands, window, run.size, prefetch));
+  }
+
   int64_t strips = band ? band->numStrips : 1;
   if (int64_t turns = numTiles * strips;
       turns > 1 && turns <= 64 &&
@@ -260,9 +280,8 @@ void ContractKernel::emitTile(const Tile &tile, Offset block, Offset number,
     operands.prefetchNext(b, blockWeights, b.scale(number, strips), turns);
 
   if (band) {
-    BandSums sums(b, *band, columnLoop < 0 ? 0 : input.strides[columnLoop]);
-    sums.compute(operands, window, run.size);
-    return finishBand(tile, sums);
+    BandSums sums(b, *band, getPixels(columnLoop).stride);
+    return finish(tile, sums.compute(operands, window, run.size));
   }
 
   // Weights that cannot stay in registers from tile to tile would be spilled.

@@ -162,6 +162,15 @@ void KernelBuilder::storeRun(Value vector, Value buffer, Offset start) {
   vector::StoreOp::create(*this, vector, flat, index(start.constant));
 }
 
+void KernelBuilder::prefetch(Value buffer, Offset start, int64_t count) {
+  int64_t line = kCacheLineBytes / getElementBytes(buffer.getType());
+  Value flat = getFlat(buffer, start.dynamic);
+  for (int64_t done = 0; done < count; done += line)
+    memref::PrefetchOp::create(*this, flat, index(start.constant + done),
+                               /*isWrite=*/false, /*localityHint=*/2,
+                               /*isDataCache=*/true);
+}
+
 Value KernelBuilder::load(Value buffer, Offset base, ArrayRef<int64_t> lanes) {
   auto loadOne = [&](int64_t lane) -> Value {
     Value flat = getFlat(buffer, base.dynamic);

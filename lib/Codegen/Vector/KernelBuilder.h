@@ -89,6 +89,10 @@ public:
   /// Stores a vector or a scalar to the elements that `load` would read.
   void store(Value value, Value buffer, Offset base, ArrayRef<int64_t> lanes);
 
+  /// Asks for `count` consecutive elements in the second cache. They may lie
+  /// outside the buffer.
+  void prefetch(Value buffer, Offset start, int64_t count);
+
   /// Returns `buffer` as a 1-D memref that starts `skip` elements in.
   Value getFlat(Value buffer, Value skip = nullptr);
 

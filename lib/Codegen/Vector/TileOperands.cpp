@@ -7,14 +7,14 @@
 
 #include "Vector/TileOperands.h"
 
-#include "mlir/Dialect/MemRef/IR/MemRef.h"
+
 
 using namespace mlir;
 using namespace mlir::tosaic;
 
 using llvm::divideCeilSigned;
 
-static constexpr int64_t kCacheLineBytes = 64;
+
 
 void TileOperands::prefetchNext(KernelBuilder &b, int64_t count, Offset number,
                                 int64_t numTiles) {
@@ -27,15 +27,8 @@ void TileOperands::prefetchNext(KernelBuilder &b, int64_t count, Offset number,
 }
 
 void TileOperands::prefetch(KernelBuilder &b, int64_t count) const {
-  if (prefetchDivisor == 0)
-    return;
-  int64_t share = divideCeilSigned(count, prefetchDivisor);
-  int64_t line = kCacheLineBytes / getElementBytes(weights.getType());
-  Value flat = b.getFlat(weights, prefetchStart.dynamic);
-  for (int64_t done = 0; done < share; done += line)
-    memref::PrefetchOp::create(b, flat, b.index(prefetchStart.constant + done),
-                               /*isWrite=*/false, /*localityHint=*/2,
-                               /*isDataCache=*/true);
+  if (prefetchDivisor > 0)
+    b.prefetch(weights, prefetchStart, divideCeilSigned(count, prefetchDivisor));
 }
 
 TileOperands TileOperands::advance(KernelBuilder &b,
