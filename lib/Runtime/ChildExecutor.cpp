@@ -75,11 +75,11 @@ public:
                                  uint64_t *, function_ref<bool()>) override {
     SmallVector<void *> arguments(buffers);
     arguments.push_back(arena);
-    return call(entries.invoke, slots, arguments);
+    return call(&EntryPoints::invoke, slots, arguments);
   }
 
   llvm::Error reset(char *arena) override {
-    return call(entries.reset, slots.back(), arena).takeError();
+    return call(&EntryPoints::reset, slots.back(), arena).takeError();
   }
 
 private:
@@ -98,9 +98,10 @@ private:
 
   llvm::Error prepareHarness(StringRef harness);
   uint64_t reserve(size_t size, int protection);
+  llvm::Error link(bool guardStart);
   llvm::Error spawn();
-  llvm::Expected<int32_t> call(uint64_t function, ArrayRef<Slot> used,
-                               ArrayRef<void *> buffers);
+  llvm::Expected<int32_t> call(uint64_t EntryPoints::*function,
+                               ArrayRef<Slot> used, ArrayRef<void *> buffers);
 
   /// Returns our view of what the child sees at `address`.
   template <typename T = char>
@@ -116,6 +117,9 @@ private:
   fs::mapped_file_region memory;
   uint64_t end = TOSAIC_JOB_ADDRESS + TOSAIC_JOB_PAGE_SIZE;
   SmallVector<PageRange> ranges;
+  uint64_t image = 0;
+  llvm::StringMap<uint64_t> symbols;
+  SmallVector<Slot> weightSlots;
   /// The inputs, the outputs and the arena.
   SmallVector<Slot> slots;
   EntryPoints entries;
@@ -158,11 +162,11 @@ llvm::Error ChildExecutor::load() {
   if (llvm::Error error = prepareHarness(harness))
     return error;
 
-  size_t imageSize = getImageSizeBound(program);
-  uint64_t image = reserve(imageSize, PROT_READ | PROT_EXEC);
-  llvm::StringMap<uint64_t> symbols = getHarnessSymbols(harness);
+  image = reserve(getImageSizeBound(program), PROT_READ | PROT_EXEC);
+  symbols = getHarnessSymbols(harness);
   for (const Weights &weights : program.weights.entries)
-    symbols[weights.symbol] = reserve(weights.bytes.size(), PROT_READ);
+    weightSlots.push_back({reserve(weights.bytes.size(), PROT_READ),
+                           weights.bytes.size(), kBufferAlignment, false});
 
   auto addSlot = [&](size_t size, size_t alignment, bool isWritable) {
     int protection = isWritable ? PROT_READ | PROT_WRITE : PROT_READ;
@@ -191,9 +195,18 @@ llvm::Error ChildExecutor::load() {
                      code.message());
   *view<Job>(TOSAIC_JOB_ADDRESS) = job;
   llvm::copy(ranges, view<PageRange>(job.ranges));
-  for (const Weights &weights : program.weights.entries)
-    llvm::copy(weights.bytes, view(symbols[weights.symbol]));
-  return linkImage(program, {view(image), imageSize}, image, symbols)
+  return link(/*guardStart=*/false);
+}
+
+/// Moves the weights to one end of their pages, and links the code to them.
+llvm::Error ChildExecutor::link(bool guardStart) {
+  for (auto [weights, slot] :
+       llvm::zip_equal(program.weights.entries, weightSlots)) {
+    symbols[weights.symbol] = slot.getStart(guardStart);
+    llvm::copy(weights.bytes, view(slot.getStart(guardStart)));
+  }
+  return linkImage(program, {view(image), getImageSizeBound(program)}, image,
+                   symbols)
       .moveInto(entries);
 }
 
@@ -211,13 +224,16 @@ llvm::Error ChildExecutor::spawn() {
                    message);
 }
 
-llvm::Expected<int32_t> ChildExecutor::call(uint64_t function,
+llvm::Expected<int32_t> ChildExecutor::call(uint64_t EntryPoints::*function,
                                             ArrayRef<Slot> used,
                                             ArrayRef<void *> buffers) {
   std::scoped_lock lock(mutex);
   Job *job = view<Job>(TOSAIC_JOB_ADDRESS);
-  job->function = function;
-  auto run = [&](bool guardStart) {
+  auto run = [&](bool guardStart) -> llvm::Error {
+    if (guardStarts)
+      if (llvm::Error error = link(guardStart))
+        return error;
+    job->function = entries.*function;
     for (auto [i, slot, buffer] : llvm::enumerate(used, buffers)) {
       uint64_t start = slot.getStart(guardStart);
       view<uint64_t>(job->arguments)[i] = start;
