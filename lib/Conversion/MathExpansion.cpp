@@ -36,7 +36,7 @@ public:
 
   LogicalResult matchAndRewrite(Operation *op,
                                 PatternRewriter &rewriter) const override {
-    if (getElementTypeOrSelf(op->getOperands().back()) != from ||
+    if (getElementTypeOrSelf(op->getOperand(0)) != from ||
         getElementTypeOrSelf(op->getResult(0)) != to)
       return failure();
     ImplicitLocOpBuilder builder(op->getLoc(), rewriter);
@@ -73,7 +73,7 @@ static void expand(RewritePatternSet &patterns, Expansion::Function function) {
                           std::move(function));
 }
 
-/// Leaves the values of `format` to be moved only as integers.
+/// Expands the conversions between `format` and f32.
 static void expandFormat(RewritePatternSet &patterns, FloatType format) {
   Type f32 = Float32Type::get(patterns.getContext());
   patterns.add<Expansion>(
@@ -83,12 +83,6 @@ static void expandFormat(RewritePatternSet &patterns, FloatType format) {
                           [=](ArrayRef<Scalar> x) {
                             return encodeFloat(x[0], format).bitcast(format);
                           });
-  // LLVM would choose between two such values as f32, and convert back.
-  patterns.add<Expansion>(
-      arith::SelectOp::getOperationName(), format, format,
-      [=](ArrayRef<Scalar> x) {
-        return select(x[0], x[1].bits(), x[2].bits()).bitcast(format);
-      });
 }
 
 void tosaic::populateMathExpansionPatterns(RewritePatternSet &patterns,

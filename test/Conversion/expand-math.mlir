@@ -1,5 +1,5 @@
 // RUN: tosaic-opt %s -tosaic-expand-math | FileCheck %s --check-prefix=BASELINE \
-// RUN:   --implicit-check-not='math.{{[^a]}}' --implicit-check-not='{{extf|truncf|select}} {{.*}}f16'
+// RUN:   --implicit-check-not='math.{{[^a]}}' --implicit-check-not='{{extf|truncf}} {{.*}}f16'
 // RUN: tosaic-opt %s -tosaic-expand-math='fma rounding-instructions f16-conversions' | FileCheck %s
 
 // BASELINE-LABEL: @elementary
@@ -25,9 +25,8 @@ func.func @elementary(%x: vector<4xf32>, %y: f32) -> (vector<4xf32>, f32) {
 // CHECK: arith.extf {{.*}} : f16 to f32
 // CHECK-NOT: arith.truncf
 // CHECK: arith.bitcast {{.*}} : i16 to bf16
-func.func @conversions(%c: i1, %x: f16, %y: f16) -> bf16 {
-  %0 = arith.select %c, %x, %y : f16
-  %1 = arith.extf %0 : f16 to f32
-  %2 = arith.truncf %1 : f32 to bf16
-  return %2 : bf16
+func.func @conversions(%x: f16) -> bf16 {
+  %0 = arith.extf %x : f16 to f32
+  %1 = arith.truncf %0 : f32 to bf16
+  return %1 : bf16
 }
