@@ -8,6 +8,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+import ml_dtypes
 import numpy as np
 import numpy.typing as npt
 
@@ -21,6 +22,9 @@ DTYPES: dict[str, type[np.generic]] = {
     "i16": np.int16,
     "i32": np.int32,
     "i48": np.int64,
+    "f8E4M3FN": ml_dtypes.float8_e4m3fn,
+    "f8E5M2": ml_dtypes.float8_e5m2,
+    "bf16": ml_dtypes.bfloat16,
     "f16": np.float16,
     "f32": np.float32,
 }
@@ -28,7 +32,11 @@ DTYPES: dict[str, type[np.generic]] = {
 
 @dataclass(frozen=True, eq=False)
 class Node:
-    """A tensor: an input, a constant, or the last result of an operator."""
+    """A tensor: an input, a constant, or the result of an operator.
+
+    An operator with several `results` is used through nodes of the op `result`.
+    A `variable_write` stands for what is read back after it.
+    """
 
     op: str
     element: str
@@ -36,8 +44,9 @@ class Node:
     operands: tuple[Node, ...] = ()
     attributes: str = ""
     regions: str = ""
+    results: tuple[Node, ...] = ()
     data: Array | None = field(default=None, repr=False)
-    # No element has a greater magnitude. For floats it is only an estimate.
+    # No finite element has a greater magnitude. If inexact, it is only an estimate.
     bound: float = 1
     # Whether every correct implementation gives the same values.
     exact: bool = True
@@ -52,12 +61,16 @@ class Node:
 
     @property
     def is_float(self) -> bool:
-        return self.element.startswith("f")
+        return "f" in self.element
+
+    @property
+    def is_fp8(self) -> bool:
+        return self.element.startswith("f8")
 
 
 def leaf(op: str, element: str, values: npt.ArrayLike) -> Node:
     """An `input` or a `const`."""
-    data = np.asarray(values).astype(DTYPES[element])
+    data = np.asarray(values).astype(DTYPES[element], order="C")
     bound = float(np.abs(data.astype(np.float64)).max())
     return Node(op, element, data.shape, data=data, bound=bound)
 
@@ -75,6 +88,10 @@ def walk(outputs: Iterable[Node]) -> list[Node]:
     for output in outputs:
         visit(output)
     return list(order)
+
+
+def operators_of(outputs: Iterable[Node]) -> list[Node]:
+    return [x for x in walk(outputs) if x.op not in ("input", "const", "result")]
 
 
 def inputs_of(outputs: Iterable[Node]) -> list[Node]:
@@ -95,9 +112,9 @@ def types(nodes: Iterable[Node]) -> str:
 
 def literal(node: Node) -> str:
     assert node.data is not None
-    if node.is_float:
-        return f'"0x{node.data.tobytes().hex()}"'
-    return str(node.data.tolist()).lower()
+    if node.element in ("i1", "i4", "i48"):
+        return f"dense<{str(node.data.tolist()).lower()}> : {node.type}"
+    return f'dense<"0x{node.data.tobytes().hex()}"> : {node.type}'
 
 
 _serial = itertools.count()
@@ -108,16 +125,24 @@ def _block(arguments: Sequence[Node], outputs: Sequence[Node], end: str) -> list
     names = {node: f"%v{next(_serial)}" for node in [*arguments, *walk(outputs)]}
     lines = [", ".join(f"{names[x]}: {x.type}" for x in arguments)]
     for node in walk(outputs):
+        name, operands = names[node], [names[x] for x in node.operands]
         if node.op == "const":
+            lines.append(f"{name} = tosaic.const {literal(node)}")
+        elif node.op == "result":
+            names[node] = f"{operands[0]}#{node.attributes}"
+        elif node.op.startswith("variable"):
+            if operands:
+                lines.append(
+                    f"tosaic.{node.op} {node.attributes}, {operands[0]} : {node.type}"
+                )
             lines.append(
-                f"{names[node]} = tosaic.const dense<{literal(node)}> : {node.type}"
+                f"{name} = tosaic.variable_read {node.attributes} : {node.type}"
             )
         elif node.op != "input":
-            results = node.operands if node.op == "while_loop" else (node,)
-            unused = "".join(f"%v{next(_serial)}, " for _ in results[1:])
-            operands = ", ".join(names[x] for x in node.operands)
+            results = node.results or (node,)
             lines.append(
-                f"{unused}{names[node]} = tosaic.{node.op} {operands} {node.attributes}"
+                f"{name}:{len(results)} = tosaic.{node.op} {', '.join(operands)}"
+                f" {node.attributes}"
                 f" : ({types(node.operands)}) -> ({types(results)}) {node.regions}"
             )
     return [*lines, f"{end} {', '.join(names[x] for x in outputs)} : {types(outputs)}"]
@@ -140,7 +165,10 @@ def module(outputs: Sequence[Node]) -> str:
 
     arguments = named(filter(None, header.split(", ")), "x")
     results = named((output.type for output in outputs), "y")
-    return (
-        "\n  ".join([f"func.func @main({arguments}) -> ({results}) {{", *lines])
-        + "\n}\n"
-    )
+    variables = {
+        x.attributes: f"tosaic.variable {x.attributes} : {x.type} = {literal(x)}\n"
+        for x in walk(outputs)
+        if x.op.startswith("variable")
+    }
+    main = "\n  ".join([f"func.func @main({arguments}) -> ({results}) {{", *lines])
+    return "".join([*variables.values(), main, "\n}\n"])
