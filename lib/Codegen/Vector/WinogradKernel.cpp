@@ -314,6 +314,8 @@ void WinogradKernel::emit() {
   int64_t shares =
       4 * turns > 5 * passes ? std::min(b.getNumParts(), blocks) : 1;
   int64_t blocksPerShare = divideCeilSigned(blocks, shares);
+  // Rounding up may leave no blocks for the last shares.
+  shares = divideCeilSigned(blocks, blocksPerShare);
   b.sharedLoops({passes, shares}, [&](ArrayRef<Offset> indices) {
     Offset first = b.getTileStart(indices[0], layout.tilesPerPass, totalTiles);
     b.loops(layout.tilesPerPass,

@@ -34,6 +34,10 @@ SUITES = {
         make_layer((15, 23), 37, 35, -128, 99),
         make_layer((15, 23), 37, 35, 127, -128),
     ],
+    # With few tiles, threads take equal shares of the blocks of channels.
+    "shares": lambda: [
+        make_layer((8, 8), 64, filters, 5, 0) for filters in (32, 48, 64, 96)
+    ],
     "zero-points": lambda: [
         make_layer((7, 7), 32, 16, zp, weight_zp)
         for zp, weight_zp in zip(
