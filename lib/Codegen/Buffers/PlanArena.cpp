@@ -6,6 +6,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Access.h"
+#include "Buffers/Occupancy.h"
 #include "tosaic/CPU/CPUOps.h"
 #include "tosaic/Codegen/Passes.h"
 
@@ -80,6 +81,8 @@ static SmallVector<Buffer> findBuffers(func::FuncOp graph,
   DenseMap<Operation *, std::pair<int64_t, int64_t>> spans;
   int64_t time = 0;
   graph.walk([&](Operation *op, const WalkStage &stage) {
+    if (isa<memref::AllocOp, cpu::ViewOp>(op))
+      return;
     if (stage.isBeforeAllRegions())
       spans[op].first = ++time;
     spans[op].second = time;
@@ -130,24 +133,48 @@ static int64_t getDistance(const Buffer &lower, const Buffer &upper) {
                   static_cast<int64_t>(llvm::alignTo(lead, kBufferAlignment)));
 }
 
+/// Returns the times strictly between the first and last uses of `buffer`, on a
+/// clock that also counts the gaps between operations; or its only use.
+static std::pair<size_t, size_t> getInterior(const Buffer &buffer) {
+  size_t begin = 2 * buffer.first + (buffer.first != buffer.last);
+  return {begin, std::max<size_t>(2 * buffer.last, begin + 1)};
+}
+
 /// Puts each buffer in turn at the lowest offset from `start` that those alive
 /// with it leave. Returns the end of the highest.
-static int64_t assignOffsets(MutableArrayRef<Buffer> buffers, int64_t start) {
+static int64_t assignOffsets(MutableArrayRef<Buffer> buffers, int64_t start,
+                             int64_t numTimes) {
+  Occupancy occupancy(2 * numTimes);
+  // Only buffers that meet at one operation may overlap in part.
+  std::vector<SmallVector<const Buffer *, 2>> starting(numTimes),
+      ending(numTimes);
   int64_t end = start;
-  for (auto [i, buffer] : llvm::enumerate(buffers)) {
+  for (Buffer &buffer : buffers) {
+    buffer.offset = start;
+    end = std::max(end, start + buffer.bytes);
+    // A buffer without uses is never alive.
+    if (buffer.first > buffer.last)
+      continue;
+
     // The buffer must not start strictly between the ends of any of these.
     SmallVector<std::pair<int64_t, int64_t>> taken;
-    for (const Buffer &other : buffers.take_front(i))
-      if (other.first <= buffer.last && buffer.first <= other.last)
-        taken.emplace_back(other.offset - getDistance(buffer, other),
-                           other.offset + getDistance(other, buffer));
+    auto [from, to] = getInterior(buffer);
+    occupancy.visit(from, to, [&](int64_t low, int64_t high) {
+      taken.emplace_back(low - buffer.bytes, high);
+    });
+    for (const Buffer *other : llvm::concat<const Buffer *>(
+             ending[buffer.first], starting[buffer.last]))
+      taken.emplace_back(other->offset - getDistance(buffer, *other),
+                         other->offset + getDistance(*other, buffer));
     llvm::sort(taken);
 
-    buffer.offset = start;
-    for (auto [from, to] : taken)
-      if (from < buffer.offset)
-        buffer.offset = std::max(buffer.offset, to);
+    for (auto [low, high] : taken)
+      if (low < buffer.offset)
+        buffer.offset = std::max(buffer.offset, high);
     end = std::max(end, buffer.offset + buffer.bytes);
+    occupancy.add(from, to, buffer.offset, buffer.offset + buffer.bytes);
+    starting[buffer.first].push_back(&buffer);
+    ending[buffer.last].push_back(&buffer);
   }
   return end;
 }
@@ -156,7 +183,8 @@ static int64_t assignOffsets(MutableArrayRef<Buffer> buffers, int64_t start) {
 static int64_t planOffsets(SmallVector<Buffer> &buffers, int64_t start) {
   if (buffers.empty())
     return start;
-  // Each round takes quadratic time.
+  int64_t numTimes =
+      std::ranges::max_element(buffers, {}, &Buffer::last)->last + 1;
   size_t rounds = std::clamp<size_t>(2048 / buffers.size(), 1, 16);
 
   // Largest first leaves few gaps. Latest first lets each input settle just
@@ -172,7 +200,7 @@ static int64_t planOffsets(SmallVector<Buffer> &buffers, int64_t start) {
       return getKey(a) > getKey(b);
     });
     for (size_t round = 0; round != rounds; ++round) {
-      if (int64_t bytes = assignOffsets(trial, start); bytes < best) {
+      if (int64_t bytes = assignOffsets(trial, start, numTimes); bytes < best) {
         best = bytes;
         buffers = trial;
       }
