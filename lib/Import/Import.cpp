@@ -14,6 +14,7 @@
 #include "tosaic/Import/ONNX.h"
 #include "tosaic/Support/Error.h"
 #include "tosaic/Support/File.h"
+#include "tosaic/Support/FloatMode.h"
 #include "tosaic/Upstream/Convert.h"
 
 #include "mlir/Bytecode/BytecodeReader.h"
@@ -132,6 +133,7 @@ tosaic::importModel(std::unique_ptr<llvm::MemoryBuffer> buffer,
                     MLIRContext &context, const ImportOptions &options) {
   if (buffer->getBufferSize() == 0)
     return makeError("{0}: the file is empty", buffer->getBufferIdentifier());
+  DefaultFloatMode mode;
   OwningOpRef<ModuleOp> module;
   if (llvm::Error error = captureErrors(context, [&] {
         module = importUnverified(std::move(buffer), context, options);

@@ -36,6 +36,7 @@ add_tosaic_library(TosaicRuntime
   InProcessExecutor.cpp
   Linker.cpp
   Model.cpp
+  ThreadPool.cpp
   ${CMAKE_CURRENT_BINARY_DIR}/Harnesses.inc
 
   LINK_LIBS

@@ -9,14 +9,19 @@
 #include "Harness/Job.h"
 #include "Linker.h"
 
+#include "tosaic/Emit/Passes.h"
 #include "tosaic/Support/Error.h"
 
+#include "llvm/ADT/ScopeExit.h"
 #include "llvm/Object/ObjectFile.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Program.h"
 
+#include <csignal>
 #include <mutex>
+#include <poll.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 using namespace mlir;
@@ -72,14 +77,15 @@ public:
   llvm::Error load();
 
   llvm::Expected<int32_t> invoke(ArrayRef<void *> buffers, char *arena,
-                                 uint64_t *, function_ref<bool()>) override {
+                                 uint64_t *,
+                                 function_ref<bool()> shouldStop) override {
     SmallVector<void *> arguments(buffers);
     arguments.push_back(arena);
-    return call(&EntryPoints::invoke, slots, arguments);
+    return call(&EntryPoints::invoke, slots, arguments, shouldStop);
   }
 
   llvm::Error reset(char *arena) override {
-    return call(&EntryPoints::reset, slots.back(), arena).takeError();
+    return call(&EntryPoints::reset, slots.back(), arena, nullptr).takeError();
   }
 
 private:
@@ -99,9 +105,10 @@ private:
   llvm::Error prepareHarness(StringRef harness);
   uint64_t reserve(size_t size, int protection);
   llvm::Error link(bool guardStart);
-  llvm::Error spawn();
+  llvm::Expected<int32_t> spawn(function_ref<bool()> shouldStop);
   llvm::Expected<int32_t> call(uint64_t EntryPoints::*function,
-                               ArrayRef<Slot> used, ArrayRef<void *> buffers);
+                               ArrayRef<Slot> used, ArrayRef<void *> buffers,
+                               function_ref<bool()> shouldStop);
 
   /// Returns our view of what the child sees at `address`.
   template <typename T = char>
@@ -210,14 +217,39 @@ llvm::Error ChildExecutor::link(bool guardStart) {
       .moveInto(entries);
 }
 
-llvm::Error ChildExecutor::spawn() {
+/// Waits until `child` has ended, or kills it once `shouldStop` says so, and
+/// then returns true.
+static bool stopIfAsked(pid_t child, function_ref<bool()> shouldStop) {
+  constexpr int pollMilliseconds = 20;
+  // The time limit of `llvm::sys::Wait` takes over the process's SIGALRM.
+  pollfd end = {static_cast<int>(syscall(SYS_pidfd_open, child, 0)), POLLIN, 0};
+  if (end.fd < 0)
+    return false;
+  llvm::scope_exit release([&] { close(end.fd); });
+  while (poll(&end, 1, pollMilliseconds) <= 0) {
+    if (shouldStop()) {
+      kill(child, SIGKILL);
+      return true;
+    }
+  }
+  return false;
+}
+
+/// Runs the job in a new process, and returns its function's status.
+llvm::Expected<int32_t> ChildExecutor::spawn(function_ref<bool()> shouldStop) {
   std::string message;
-  int status = llvm::sys::ExecuteAndWait(
+  llvm::sys::ProcessInfo child = llvm::sys::ExecuteNoWait(
       command.front(), SmallVector<StringRef>(command.begin(), command.end()),
-      /*Env=*/std::nullopt, /*Redirects=*/{}, /*SecondsToWait=*/0,
-      /*MemoryLimit=*/0, &message);
+      /*Env=*/std::nullopt, /*Redirects=*/{}, /*MemoryLimit=*/0, &message);
+  if (child.Pid == llvm::sys::ProcessInfo::InvalidPid)
+    return makeError("cannot run the code for {0}: {1}",
+                     program.target.getCPU(), message);
+  bool isStopped = shouldStop && stopIfAsked(child.Pid, shouldStop);
+  int status = llvm::sys::Wait(child, std::nullopt, &message).ReturnCode;
+  if (isStopped)
+    return kInterruptedStatus;
   if (status == 0)
-    return llvm::Error::success();
+    return view<Job>(TOSAIC_JOB_ADDRESS)->status;
   if (message.empty())
     message = "exit status " + std::to_string(status);
   return makeError("the code for {0} failed: {1}", program.target.getCPU(),
@@ -226,10 +258,12 @@ llvm::Error ChildExecutor::spawn() {
 
 llvm::Expected<int32_t> ChildExecutor::call(uint64_t EntryPoints::*function,
                                             ArrayRef<Slot> used,
-                                            ArrayRef<void *> buffers) {
+                                            ArrayRef<void *> buffers,
+                                            function_ref<bool()> shouldStop) {
   std::scoped_lock lock(mutex);
   Job *job = view<Job>(TOSAIC_JOB_ADDRESS);
-  auto run = [&](bool guardStart) -> llvm::Error {
+  job->parent = getpid();
+  auto run = [&](bool guardStart) -> llvm::Expected<int32_t> {
     if (guardStarts)
       if (llvm::Error error = link(guardStart))
         return error;
@@ -239,18 +273,21 @@ llvm::Expected<int32_t> ChildExecutor::call(uint64_t EntryPoints::*function,
       view<uint64_t>(job->arguments)[i] = start;
       std::memcpy(view(start), buffer, slot.size);
     }
-    return spawn();
+    return spawn(shouldStop);
+  };
+  auto isFinished = [](llvm::Expected<int32_t> &status) {
+    return status && *status != kInterruptedStatus;
   };
   // Only the last run's results are kept, so variables change once.
   if (guardStarts)
-    if (llvm::Error error = run(/*guardStart=*/true))
-      return error;
-  if (llvm::Error error = run(/*guardStart=*/false))
-    return error;
-  for (auto [slot, buffer] : llvm::zip_equal(used, buffers))
-    if (slot.isWritable)
-      std::memcpy(buffer, view(slot.getStart(false)), slot.size);
-  return job->status;
+    if (auto status = run(/*guardStart=*/true); !isFinished(status))
+      return status;
+  llvm::Expected<int32_t> status = run(/*guardStart=*/false);
+  if (isFinished(status))
+    for (auto [slot, buffer] : llvm::zip_equal(used, buffers))
+      if (slot.isWritable)
+        std::memcpy(buffer, view(slot.getStart(false)), slot.size);
+  return status;
 }
 
 llvm::Expected<std::unique_ptr<Executor>>

@@ -7,13 +7,14 @@
 
 #include "Executor.h"
 #include "Linker.h"
+#include "ThreadPool.h"
 
 #include "tosaic/Support/Error.h"
+#include "tosaic/Support/FloatMode.h"
 
 #include "llvm/Support/Memory.h"
 
 #include <cstring>
-#include <pthreadpool.h>
 #include <unistd.h>
 
 using namespace mlir;
@@ -23,28 +24,6 @@ using llvm::sys::Memory;
 using PackedFunction = int32_t (*)(void *const *arguments);
 
 namespace {
-/// A pool of threads, which a fork of the process has to do without: it has the
-/// pool's memory but not its threads, and would wait for them for ever.
-class ThreadPool {
-public:
-  explicit ThreadPool(unsigned threads) : pool(pthreadpool_create(threads)) {}
-  ThreadPool(const ThreadPool &) = delete;
-  ~ThreadPool() { pthreadpool_destroy(get()); }
-
-  /// Returns the pool, or null, with which tasks run on the calling thread.
-  pthreadpool_t get() const { return getpid() == owner ? pool : nullptr; }
-
-  /// The parallel-for function that generated code calls.
-  static void parallelFor(pthreadpool_t pool, pthreadpool_task_1d_t task,
-                          void *closure, size_t parts) {
-    pthreadpool_parallelize_1d(pool, task, closure, parts, /*flags=*/0);
-  }
-
-private:
-  pthreadpool_t pool;
-  pid_t owner = getpid();
-};
-
 class InProcessExecutor : public Executor {
 public:
   InProcessExecutor(llvm::sys::OwningMemoryBlock image, EntryPoints entries,
@@ -63,6 +42,7 @@ public:
     if (isInterruptible)
       arguments.append({reinterpret_cast<void *>(poll), &shouldStop});
     arguments.push_back(ticks);
+    DefaultFloatMode mode;
     return reinterpret_cast<PackedFunction>(entries.invoke)(arguments.data());
   }
 
@@ -120,11 +100,9 @@ llvm::Expected<std::unique_ptr<Executor>> tosaic::createInProcessExecutor(
     return makeError("cannot make code executable: {0}", code.message());
 
   std::unique_ptr<ThreadPool> pool;
-  if (program.entry.isParallel) {
-    pool = std::make_unique<ThreadPool>(threads);
-    if (!pool->get())
-      return makeError("cannot start {0} threads", threads);
-  }
+  if (program.entry.isParallel)
+    if (llvm::Error error = ThreadPool::create(threads).moveInto(pool))
+      return error;
   return std::make_unique<InProcessExecutor>(std::move(image), *entries,
                                              std::move(pool),
                                              program.entry.isInterruptible);

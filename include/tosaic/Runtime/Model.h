@@ -63,9 +63,10 @@ public:
   /// Runs the graph on the caller's memory: one pointer for each input, then
   /// one for each output.
   ///
-  /// If the graph was compiled to be `interruptible` and runs in this process,
-  /// each iteration of a WHILE_LOOP calls `shouldStop`, and true ends the run
-  /// with an error.
+  /// If `shouldStop` returns true, the run ends with an error. It is called now
+  /// and then while the code runs in another process. In this one, each
+  /// iteration of a WHILE_LOOP calls it if the graph was compiled to be
+  /// `interruptible`.
   llvm::Error runInPlace(ArrayRef<void *> buffers,
                          function_ref<bool()> shouldStop = nullptr);
 

@@ -54,6 +54,9 @@ int main(int argc, char **argv) {
   if (mmap(job, info.st_size, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0) !=
       job)
     err(EXIT_FAILURE, "cannot map the job");
+  // The parent may have died before the request above.
+  if (getppid() != job->parent)
+    return EXIT_FAILURE;
 
   const struct PageRange *ranges = (const struct PageRange *)job->ranges;
   for (uint64_t i = 0; i != job->numRanges; ++i)

@@ -36,6 +36,8 @@ struct Job {
   /// The address of an array of ranges, and its length.
   uint64_t ranges;
   uint64_t numRanges;
+  /// The process that waits for this one.
+  int32_t parent;
   /// What the function returned.
   int32_t status;
 };
