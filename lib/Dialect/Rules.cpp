@@ -43,7 +43,7 @@ InFlightDiagnostic tosaic::emitRuleError(Location loc, Rule rule,
   InFlightDiagnostic error = emitError(loc);
   // Metadata, unlike the message, cannot be imitated by a tensor's name.
   error.getUnderlyingDiagnostic()->getMetadata().emplace_back(
-      llvm::to_underlying(rule));
+      static_cast<int64_t>(rule));
   if (!subject.isTriviallyEmpty())
     error << subject << ": ";
   error << getRuleName(rule) << ": ";
@@ -51,7 +51,8 @@ InFlightDiagnostic tosaic::emitRuleError(Location loc, Rule rule,
 }
 
 std::optional<Rule> tosaic::getRule(Diagnostic &diagnostic) {
-  if (diagnostic.getMetadata().empty())
-    return std::nullopt;
-  return static_cast<Rule>(diagnostic.getMetadata().front().getAsInteger());
+  for (const DiagnosticArgument &entry : diagnostic.getMetadata())
+    if (entry.getKind() == DiagnosticArgument::DiagnosticArgumentKind::Integer)
+      return static_cast<Rule>(entry.getAsInteger());
+  return std::nullopt;
 }

@@ -64,6 +64,14 @@ Expr Expr::expectConstant() const {
   if (inputs.empty())
     return builder->refuse("a parameter must be a constant, but cannot be "
                            "computed at import");
+  // A caller that knows their values can import the model again with those.
+  ScopedDiagnosticHandler addNames(
+      builder->getContext(), [&](Diagnostic &error) {
+        error.getMetadata().emplace_back(
+            Builder(builder->getContext())
+                .getStrArrayAttr(llvm::to_vector_of<StringRef>(inputs)));
+        return failure();
+      });
   return builder->refuse(
       "a parameter must be a constant, but depends on the inputs '{0:$[', ']}'",
       llvm::iterator_range(inputs));

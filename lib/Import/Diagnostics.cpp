@@ -16,6 +16,21 @@
 using namespace mlir;
 using namespace mlir::tosaic;
 
+char NonConstantError::ID;
+
+/// Returns the inputs that `diagnostic` says would have to be constants.
+static std::vector<std::string> getNonConstantInputs(Diagnostic &diagnostic) {
+  for (const DiagnosticArgument &entry : diagnostic.getMetadata()) {
+    if (entry.getKind() ==
+        DiagnosticArgument::DiagnosticArgumentKind::Attribute) {
+      auto names =
+          cast<ArrayAttr>(entry.getAsAttribute()).getAsValueRange<StringAttr>();
+      return {names.begin(), names.end()};
+    }
+  }
+  return {};
+}
+
 static std::string format(const Diagnostic &diagnostic) {
   auto place = diagnostic.getLocation()->findInstanceOf<FileLineColLoc>();
   if (!place)
@@ -31,11 +46,14 @@ llvm::Error tosaic::captureErrors(MLIRContext &context,
                                   function_ref<LogicalResult()> action) {
   SmallVector<std::string> lines;
   std::optional<Rule> rule;
+  std::vector<std::string> inputs;
   ScopedDiagnosticHandler handler(&context, [&](Diagnostic &diagnostic) {
     if (diagnostic.getSeverity() != DiagnosticSeverity::Error)
       return failure();
-    if (lines.empty())
+    if (lines.empty()) {
       rule = getRule(diagnostic);
+      inputs = getNonConstantInputs(diagnostic);
+    }
     lines.push_back(format(diagnostic));
     for (const Diagnostic &note : diagnostic.getNotes())
       lines.push_back("  " + format(note));
@@ -54,5 +72,7 @@ llvm::Error tosaic::captureErrors(MLIRContext &context,
       lines.empty() ? "failed for no stated reason" : llvm::join(lines, "\n");
   if (rule)
     return llvm::make_error<GraphError>(getRuleName(*rule), std::move(message));
+  if (!inputs.empty())
+    return llvm::make_error<NonConstantError>(message, std::move(inputs));
   return llvm::createStringError(message);
 }
