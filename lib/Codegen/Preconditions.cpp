@@ -7,6 +7,8 @@
 
 #include "Preconditions.h"
 
+#include "tosaic/Codegen/Threads.h"
+
 #include "mlir/IR/BuiltinTypes.h"
 
 using namespace mlir;
@@ -31,4 +33,10 @@ LogicalResult tosaic::checkOnTensors(Operation *root, StringRef pass) {
 
 LogicalResult tosaic::checkOnBuffers(Operation *root, StringRef pass) {
   return checkNoUseOf<TensorType>(root, pass, "on buffers, after");
+}
+
+LogicalResult tosaic::checkThreads(Operation *root, unsigned threads) {
+  if (llvm::Error error = checkThreads(threads))
+    return emitError(root->getLoc(), llvm::toString(std::move(error)));
+  return success();
 }

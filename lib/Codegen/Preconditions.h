@@ -18,6 +18,9 @@ LogicalResult checkOnTensors(Operation *root, StringRef pass);
 /// Emits an error if there is a tensor within `root`.
 LogicalResult checkOnBuffers(Operation *root, StringRef pass);
 
+/// Emits an error at `root` unless `threads` is a valid number of them.
+LogicalResult checkThreads(Operation *root, unsigned threads);
+
 } // namespace mlir::tosaic
 
 #endif // TOSAIC_LIB_CODEGEN_PRECONDITIONS_H

@@ -122,6 +122,7 @@ llvm::Expected<std::string> tosaic::judgeCase(StringRef path,
     return error;
 
   test->applyLevel(options);
+  options.ownsContext = true;
   bool breaksRule = test->expectedStatus == Status::BrokenRule;
   options.pipeline.checked |= test->expectedStatus == Status::Unpredictable;
   std::unique_ptr<MLIRContext> context = createContext();

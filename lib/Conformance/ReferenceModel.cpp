@@ -9,6 +9,7 @@
 
 #include "tosaic/Dialect/Ops.h"
 #include "tosaic/Support/Constant.h"
+#include "tosaic/Support/OutputFiles.h"
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "llvm/ADT/TypeSwitch.h"
@@ -122,6 +123,7 @@ llvm::Error tosaic::runAsReferenceModel(const TestCase &test,
     return error;
   test.applyLevel(compileOptions);
   compileOptions.pipeline.checked = true;
+  compileOptions.ownsContext = true;
   compileOptions.pipeline.dumpIntermediates = options.dumpIntermediates;
   std::unique_ptr<MLIRContext> context = createContext();
   if (options.validateOnly)
@@ -175,12 +177,14 @@ llvm::Error tosaic::runAsReferenceModel(const TestCase &test,
       *positions,
       llvm::seq(numOutputs, numOutputs + test.variables.names.size()));
 
+  OutputFiles files;
   if (options.dumpIntermediates)
-    if (llvm::Error error =
-            writeTensors(*options.outputFolder, model->getOutputs(), *results))
+    if (llvm::Error error = writeTensors(files, *options.outputFolder,
+                                         model->getOutputs(), *results))
       return error;
   for (auto [file, position] : llvm::zip_equal(paths, *positions))
-    if (llvm::Error error = writeNpy(file, (*results)[position]))
+    if (llvm::Error error = files.write(
+            file, [&](raw_ostream &os) { printNpy((*results)[position], os); }))
       return error;
-  return llvm::Error::success();
+  return files.commit();
 }

@@ -97,10 +97,17 @@ static void printJUnit(ArrayRef<std::string> cases, ArrayRef<JobResult> results,
   os << "</testsuite>\n</testsuites>\n";
 }
 
+static llvm::Error flushReport(llvm::raw_fd_ostream &os) {
+  os.flush();
+  if (!os.has_error())
+    return llvm::Error::success();
+  return makeError("cannot write the report: {0}", os.error().message());
+}
+
 llvm::Expected<bool> tosaic::runSuite(ArrayRef<std::string> paths,
                                       const CompileOptions &compileOptions,
                                       const SuiteOptions &options,
-                                      raw_ostream &os) {
+                                      llvm::raw_fd_ostream &os) {
   if (llvm::Error error = checkOptions(compileOptions).takeError())
     return error;
   std::vector<std::string> cases;
@@ -131,8 +138,8 @@ llvm::Expected<bool> tosaic::runSuite(ArrayRef<std::string> paths,
     if (os.is_displayed())
       os << llvm::formatv("[{0}/{1}] {2} failed", passes + failures,
                           cases.size(), failures);
-    os.flush();
     results[index] = std::move(result);
+    return flushReport(os);
   };
   // A fork would inherit what is buffered.
   os.flush();

@@ -35,12 +35,14 @@ using Job = function_ref<llvm::Expected<std::string>(size_t)>;
 static constexpr size_t maxReplySize = 8192;
 
 /// Answers each index that arrives on `socket`, until the parent closes it.
-[[noreturn]] static void serve(int socket, Job job) {
+[[noreturn]] static void serve(pid_t parent, int socket, Job job) {
   // Whatever a job starts, such as an emulator, ends with its worker, and that
   // ends with the parent.
   setpgid(0, 0);
   std::signal(SIGTERM, [](int) { kill(0, SIGKILL); });
   prctl(PR_SET_PDEATHSIG, SIGTERM);
+  if (getppid() != parent)
+    _exit(0);
 
   size_t index = 0;
   while (RetryAfterSignal(-1, recv, socket, &index, sizeof(index), 0) > 0) {
@@ -85,13 +87,14 @@ private:
 llvm::Error Worker::assign(size_t index, Job job) {
   isFresh = !isAlive();
   if (isFresh) {
+    pid_t parent = getpid();
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) != 0 ||
         (process = fork()) < 0)
       return makeError("cannot start a worker: {0}", llvm::sys::StrError());
     if (process == 0) {
       close(ends[0]);
-      serve(ends[1], job);
+      serve(parent, ends[1], job);
     }
     // Both sides set the group, as either may come first.
     setpgid(process, process);
@@ -126,9 +129,10 @@ int Worker::stop() {
   return status;
 }
 
-llvm::Error tosaic::runInWorkers(size_t count, unsigned numWorkers,
-                                 std::chrono::seconds timeout, Job job,
-                                 function_ref<void(size_t, JobResult)> report) {
+llvm::Error
+tosaic::runInWorkers(size_t count, unsigned numWorkers,
+                     std::chrono::seconds timeout, Job job,
+                     function_ref<llvm::Error(size_t, JobResult)> report) {
   constexpr int pollMilliseconds = 100;
   std::vector<Worker> workers(std::min<size_t>(numWorkers, count));
   std::vector<pollfd> polls(workers.size());
@@ -162,7 +166,9 @@ llvm::Error tosaic::runInWorkers(size_t count, unsigned numWorkers,
         continue;
       }
       result.time = time;
-      report(*std::exchange(worker.current, std::nullopt), std::move(result));
+      if (llvm::Error error = report(
+              *std::exchange(worker.current, std::nullopt), std::move(result)))
+        return error;
       ++done;
     }
   }

@@ -25,11 +25,12 @@ struct JobResult {
 
 /// Runs `job` on each index below `count`, in up to `numWorkers` forks of this
 /// process, and calls `report` here as each ends. A job that crashes, or takes
-/// longer than a `timeout` other than zero, fails alone.
+/// longer than a `timeout` other than zero, fails alone. An error from `report`
+/// ends them all.
 llvm::Error runInWorkers(size_t count, unsigned numWorkers,
                          std::chrono::seconds timeout,
                          function_ref<llvm::Expected<std::string>(size_t)> job,
-                         function_ref<void(size_t, JobResult)> report);
+                         function_ref<llvm::Error(size_t, JobResult)> report);
 
 } // namespace mlir::tosaic
 

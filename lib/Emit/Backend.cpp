@@ -7,15 +7,17 @@
 
 #include "Backend.h"
 #include "Entry.h"
+#include "LongFunctions.h"
 
 #include "tosaic/Emit/Passes.h"
 #include "tosaic/Support/Constant.h"
 #include "tosaic/Support/Error.h"
 
 #include "mlir/Target/LLVMIR/Export.h"
+#include "llvm/IR/DiagnosticInfo.h"
+#include "llvm/IR/DiagnosticPrinter.h"
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/Passes/PassBuilder.h"
-#include "llvm/Support/SmallVectorMemoryBuffer.h"
 #include "llvm/Target/TargetMachine.h"
 #include "llvm/Transforms/InstCombine/InstCombine.h"
 #include "llvm/Transforms/Scalar/EarlyCSE.h"
@@ -32,7 +34,7 @@ using namespace mlir::tosaic;
 static constexpr size_t maxInlineConstantBytes = 64;
 
 /// Turns each large constant into a declaration, and returns their contents.
-static WeightSet extractWeights(ModuleOp module) {
+static llvm::Expected<WeightSet> extractWeights(ModuleOp module) {
   WeightSet weights;
   for (auto global : module.getOps<LLVM::GlobalOp>()) {
     auto value = dyn_cast_if_present<ElementsAttr>(global.getValueOrNull());
@@ -49,6 +51,8 @@ static WeightSet extractWeights(ModuleOp module) {
         !llvm::isAddrAligned(alignment, bytes.data())) {
       auto copy = llvm::WritableMemoryBuffer::getNewUninitMemBuffer(
           bytes.size(), "", alignment);
+      if (!copy)
+        return makeError("cannot allocate {0} bytes of weights", bytes.size());
       llvm::copy(bytes, copy->getBufferStart());
       bytes = copy->getBuffer();
       weights.storage.push_back(std::move(copy));
@@ -108,7 +112,9 @@ llvm::Expected<Translation> tosaic::translate(ModuleOp module,
     return error;
 
   EntryInfo info = readEntryInfo(module, entry);
-  WeightSet weights = extractWeights(module);
+  WeightSet weights;
+  if (llvm::Error error = extractWeights(module).moveInto(weights))
+    return error;
   context.setDiscardValueNames(true);
   std::unique_ptr<llvm::Module> result =
       translateModuleToLLVMIR(module, context, "tosaic");
@@ -174,19 +180,41 @@ void tosaic::optimize(llvm::Module &module, llvm::TargetMachine &machine) {
   passes.addPass(llvm::SimplifyCFGPass());
   llvm::createModuleToFunctionPassAdaptor(std::move(passes))
       .run(module, moduleAnalyses);
+  divideLongFunctions(module);
 }
 
-std::unique_ptr<llvm::MemoryBuffer>
-tosaic::generateCode(llvm::Module &module, llvm::TargetMachine &machine,
-                     llvm::CodeGenFileType type) {
-  SmallVector<char, 0> code;
-  {
-    llvm::raw_svector_ostream os(code);
-    llvm::legacy::PassManager passes;
-    if (machine.addPassesToEmitFile(passes, os, nullptr, type))
-      llvm::reportFatalInternalError("the target cannot emit code");
-    passes.run(module);
+namespace {
+/// Gathers the errors of the back end, which LLVM would print and pass over.
+struct ErrorCollector : llvm::DiagnosticHandler {
+  bool handleDiagnostics(const llvm::DiagnosticInfo &info) override {
+    if (info.getSeverity() != llvm::DS_Error)
+      return false;
+    if (firstError.empty()) {
+      llvm::raw_string_ostream os(firstError);
+      llvm::DiagnosticPrinterRawOStream printer(os);
+      info.print(printer);
+    }
+    return true;
   }
-  return std::make_unique<llvm::SmallVectorMemoryBuffer>(
-      std::move(code), /*RequiresNullTerminator=*/false);
+
+  std::string firstError;
+};
+} // namespace
+
+llvm::Error tosaic::generateCode(llvm::Module &module,
+                                 llvm::TargetMachine &machine,
+                                 llvm::CodeGenFileType type,
+                                 llvm::raw_pwrite_stream &os) {
+  auto collector = std::make_unique<ErrorCollector>();
+  const std::string &firstError = collector->firstError;
+  module.getContext().setDiagnosticHandler(std::move(collector));
+  llvm::legacy::PassManager passes;
+  if (machine.addPassesToEmitFile(passes, os, nullptr, type))
+    return makeError("LLVM cannot emit code for {0}",
+                     machine.getTargetTriple().str());
+  passes.run(module);
+  if (!firstError.empty())
+    return makeError("LLVM cannot generate the code: {0}",
+                     StringRef(firstError).trim());
+  return llvm::Error::success();
 }

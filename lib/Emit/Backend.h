@@ -35,9 +35,9 @@ llvm::Expected<Translation> translate(ModuleOp module,
 void optimize(llvm::Module &module, llvm::TargetMachine &machine);
 
 /// Generates an object or assembly.
-std::unique_ptr<llvm::MemoryBuffer> generateCode(llvm::Module &module,
-                                                 llvm::TargetMachine &machine,
-                                                 llvm::CodeGenFileType type);
+llvm::Error generateCode(llvm::Module &module, llvm::TargetMachine &machine,
+                         llvm::CodeGenFileType type,
+                         llvm::raw_pwrite_stream &os);
 
 } // namespace mlir::tosaic
 

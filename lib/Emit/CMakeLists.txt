@@ -5,6 +5,8 @@ add_tosaic_library(TosaicEmit
   CPUSelector.cpp
   Emit.cpp
   Header.cpp
+  LongFunctions.cpp
+  ObjectWeights.cpp
   Parallel.cpp
   PollLoops.cpp
   Program.cpp

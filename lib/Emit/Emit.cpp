@@ -12,6 +12,7 @@
 #include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/Bitcode/BitcodeWriter.h"
 #include "llvm/IR/IRBuilder.h"
+#include "llvm/Support/SmallVectorMemoryBuffer.h"
 #include "llvm/Support/ThreadPool.h"
 #include "llvm/Target/TargetMachine.h"
 #include "llvm/Transforms/Utils/SplitModule.h"
@@ -35,10 +36,12 @@ static void definePackedCall(llvm::Function *callee, StringRef name) {
   builder.SetInsertPoint(
       llvm::BasicBlock::Create(callee->getContext(), "", function));
 
+  // LLVM takes quadratic time to schedule loads that are free to move.
   SmallVector<llvm::Value *> arguments;
   for (unsigned i : llvm::seq<unsigned>(callee->arg_size()))
     arguments.push_back(builder.CreateLoad(
-        pointer, builder.CreateConstGEP1_32(pointer, function->getArg(0), i)));
+        pointer, builder.CreateConstGEP1_32(pointer, function->getArg(0), i),
+        /*isVolatile=*/true));
   builder.CreateRet(builder.CreateCall(callee, arguments));
 }
 
@@ -56,36 +59,48 @@ prepare(llvm::Module &module, const Target &target, Effort effort) {
   return machine;
 }
 
-static std::unique_ptr<llvm::MemoryBuffer>
+using Object = std::unique_ptr<llvm::MemoryBuffer>;
+
+static llvm::Expected<Object>
 compileModule(llvm::Module &module, const Target &target, Effort effort,
               llvm::CodeGenFileType type = llvm::CodeGenFileType::ObjectFile) {
-  return generateCode(module, *prepare(module, target, effort), type);
+  SmallVector<char, 0> code;
+  llvm::raw_svector_ostream os(code);
+  if (llvm::Error error =
+          generateCode(module, *prepare(module, target, effort), type, os))
+    return error;
+  return std::make_unique<llvm::SmallVectorMemoryBuffer>(
+      std::move(code), /*RequiresNullTerminator=*/false);
 }
 
-/// Compiles `module` as `count` objects. An LLVM context serves one thread, so
-/// each part travels as bitcode to a context of its own.
-static std::vector<std::unique_ptr<llvm::MemoryBuffer>>
-compileInParallel(llvm::Module &module, const Target &target, Effort effort,
-                  unsigned count) {
-  std::vector<std::unique_ptr<llvm::MemoryBuffer>> objects(count);
+/// Compiles `module` as `objects`. An LLVM context serves one thread, so each
+/// part travels as bitcode to a context of its own.
+static llvm::Error compileInParallel(llvm::Module &module, const Target &target,
+                                     Effort effort,
+                                     MutableArrayRef<Object> objects) {
+  std::mutex errorMutex;
+  llvm::Error errors = llvm::Error::success();
   llvm::DefaultThreadPool pool;
   auto *object = objects.data();
   auto compilePart = [&](std::unique_ptr<llvm::Module> part) {
     std::string bitcode;
     llvm::raw_string_ostream os(bitcode);
     llvm::WriteBitcodeToFile(*part, os);
-    pool.async([&target, effort, object = object++,
-                bitcode = std::move(bitcode)] {
+    pool.async([&, object = object++, bitcode = std::move(bitcode)] {
       llvm::LLVMContext context;
       std::unique_ptr<llvm::Module> part = llvm::cantFail(
           llvm::parseBitcodeFile(llvm::MemoryBufferRef(bitcode, ""), context));
-      *object = compileModule(*part, target, effort);
+      llvm::Error error =
+          compileModule(*part, target, effort).moveInto(*object);
+      std::scoped_lock lock(errorMutex);
+      errors = llvm::joinErrors(std::move(errors), std::move(error));
     });
   };
-  llvm::SplitModule(module, count, compilePart, /*PreserveLocals=*/false,
+  llvm::SplitModule(module, objects.size(), compilePart,
+                    /*PreserveLocals=*/false,
                     /*RoundRobin=*/true);
   pool.wait();
-  return objects;
+  return errors;
 }
 
 llvm::Expected<Program>
@@ -103,11 +118,14 @@ tosaic::emitProgram(ModuleOp module, Signature signature, Effort effort) {
   unsigned count =
       std::min(graph->module->getInstructionCount() / instructionsPerObject,
                3 * threads);
-  std::vector<std::unique_ptr<llvm::MemoryBuffer>> objects;
-  if (threads > 1 && count > 1)
-    objects = compileInParallel(*graph->module, graph->target, effort, count);
-  else
-    objects.push_back(compileModule(*graph->module, graph->target, effort));
+  std::vector<Object> objects(threads > 1 && count > 1 ? count : 1);
+  if (llvm::Error error =
+          objects.size() > 1
+              ? compileInParallel(*graph->module, graph->target, effort,
+                                  objects)
+              : compileModule(*graph->module, graph->target, effort)
+                    .moveInto(objects.front()))
+    return error;
   return Program{std::move(graph->target), std::move(signature),
                  std::move(graph->info), std::move(objects),
                  std::move(graph->weights)};
@@ -130,8 +148,11 @@ llvm::Error tosaic::emitAssembly(ModuleOp module, raw_ostream &os,
   llvm::Expected<Translation> graph = translate(module, context);
   if (!graph)
     return graph.takeError();
-  os << compileModule(*graph->module, graph->target, effort,
-                      llvm::CodeGenFileType::AssemblyFile)
-            ->getBuffer();
+  llvm::Expected<Object> text =
+      compileModule(*graph->module, graph->target, effort,
+                    llvm::CodeGenFileType::AssemblyFile);
+  if (!text)
+    return text.takeError();
+  os << (*text)->getBuffer();
   return llvm::Error::success();
 }

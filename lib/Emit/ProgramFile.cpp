@@ -12,6 +12,8 @@
 
 #include "tosaic/Emit/ProgramFile.h"
 
+#include "tosaic/Support/Error.h"
+
 using namespace mlir;
 using namespace mlir::tosaic;
 
@@ -120,6 +122,8 @@ void tosaic::serializeProgram(const Program &program, raw_ostream &os) {
 llvm::Expected<Program> tosaic::deserializeProgram(StringRef bytes) {
   auto storage = llvm::WritableMemoryBuffer::getNewUninitMemBuffer(
       bytes.size(), "", llvm::Align(kBufferAlignment));
+  if (!storage)
+    return makeError("cannot allocate {0} bytes for a program", bytes.size());
   llvm::copy(bytes, storage->getBufferStart());
   Fields fields;
   Reader(storage->getBufferStart()).visit(fields);

@@ -10,15 +10,15 @@
 #include "Backend.h"
 #include "CPUSelector.h"
 #include "Header.h"
+#include "ObjectWeights.h"
 
 #include "tosaic/Support/Error.h"
-#include "tosaic/Support/File.h"
+#include "tosaic/Support/OutputFiles.h"
 
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/Linker/Linker.h"
-#include "llvm/Support/FileUtilities.h"
+#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
-#include "llvm/Support/Process.h"
 #include "llvm/Support/Program.h"
 #include "llvm/Target/TargetMachine.h"
 #include "llvm/TargetParser/Host.h"
@@ -34,7 +34,10 @@ public:
   explicit ObjectBuilder(StringRef name) : name(name), module(name, context) {}
 
   llvm::Error addVariant(ModuleOp lowered, bool isOneOfSeveral);
-  llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>> build(bool branchTargets);
+  /// Adds the public functions, after the last variant.
+  llvm::Error finish(bool branchTargets);
+  /// Writes the object to `draft`, which stands for `path`.
+  llvm::Error write(StringRef draft, StringRef path);
 
   /// Describes the public functions.
   const EntryInfo &getEntry() const { return entry; }
@@ -48,7 +51,6 @@ private:
     size_t firstCheck;
   };
 
-  void defineWeights(Translation &graph);
   void definePublicFunction(StringRef suffix, unsigned numArguments,
                             llvm::Function *Variant::*callee);
 
@@ -59,30 +61,10 @@ private:
   SmallVector<Variant> variants;
   llvm::Function *selector = nullptr;
   EntryInfo entry;
-  /// LLVM uniques constants, so equal weights have the same key.
-  DenseMap<llvm::Constant *, std::string> weightSymbols;
+  ObjectWeights weights{module};
+  std::unique_ptr<llvm::TargetMachine> machine;
 };
 } // namespace
-
-/// Points the weights of `graph` at definitions in our module, which the
-/// variants share where they pack alike.
-void ObjectBuilder::defineWeights(Translation &graph) {
-  for (const Weights &weights : graph.weights.entries) {
-    llvm::Constant *data = llvm::ConstantDataArray::get(context, weights.bytes);
-    std::string &symbol = weightSymbols[data];
-    if (symbol.empty()) {
-      symbol = llvm::formatv("tosaic.weights.{0}", weightSymbols.size());
-      auto *global = new llvm::GlobalVariable(
-          module, data->getType(), /*isConstant=*/true,
-          llvm::GlobalValue::ExternalLinkage, data, symbol);
-      global->setAlignment(llvm::Align(kBufferAlignment));
-    }
-    llvm::GlobalVariable *old = graph.module->getNamedGlobal(weights.symbol);
-    old->replaceAllUsesWith(
-        graph.module->getOrInsertGlobal(symbol, data->getType()));
-    old->eraseFromParent();
-  }
-}
 
 llvm::Error ObjectBuilder::addVariant(ModuleOp lowered, bool isOneOfSeveral) {
   llvm::Expected<Translation> graph = translate(lowered, context);
@@ -93,7 +75,7 @@ llvm::Error ObjectBuilder::addVariant(ModuleOp lowered, bool isOneOfSeveral) {
   optimize(*graph->module, *graph->target.createMachine());
   module.setTargetTriple(graph->module->getTargetTriple());
   module.setDataLayout(graph->module->getDataLayout());
-  defineWeights(*graph);
+  weights.define(*graph);
 
   // These names tell a profiler which model and CPU a kernel is for.
   std::string prefix = llvm::formatv("{0}.{1}.", name, targets.size());
@@ -161,8 +143,7 @@ void ObjectBuilder::definePublicFunction(StringRef suffix,
   }
 }
 
-llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>>
-ObjectBuilder::build(bool branchTargets) {
+llvm::Error ObjectBuilder::finish(bool branchTargets) {
   if (branchTargets && !getTriple().isAArch64())
     return makeError("BTI is a feature of AArch64, not of {0}",
                      getTriple().getArchName());
@@ -197,8 +178,16 @@ ObjectBuilder::build(bool branchTargets) {
   }
   if (branchTargets)
     module.addModuleFlag(llvm::Module::Min, "branch-target-enforcement", 1);
-  return generateCode(module, *target.createMachine(),
-                      llvm::CodeGenFileType::ObjectFile);
+  machine = target.createMachine();
+  return weights.place();
+}
+
+llvm::Error ObjectBuilder::write(StringRef draft, StringRef path) {
+  return writeDraft(draft, path, [&](llvm::raw_fd_ostream &os) {
+    llvm::Error error =
+        generateCode(module, *machine, llvm::CodeGenFileType::ObjectFile, os);
+    return error ? std::move(error) : weights.write(draft, os);
+  });
 }
 
 /// Returns what a C compiler needs, beside `-shared`, to link the library that
@@ -218,10 +207,12 @@ static SmallVector<std::string> getLinkerFlags(const llvm::Triple &triple,
   return {};
 }
 
-/// Links `object` into a shared library with a C compiler, and returns that.
-static llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>>
-linkShared(const llvm::MemoryBuffer &object, const llvm::Triple &triple,
-           StringRef filename, const StandaloneOptions &options) {
+/// Has a C compiler link the object into a shared library, in `draft`, which
+/// stands for `path`.
+static llvm::Error writeShared(ObjectBuilder &builder, StringRef draft,
+                               StringRef path,
+                               const StandaloneOptions &options) {
+  const llvm::Triple &triple = builder.getTriple();
   std::string linker = options.linker;
   if (linker.empty()) {
     if (!triple.isOSLinux() || triple.isAndroid())
@@ -236,46 +227,18 @@ linkShared(const llvm::MemoryBuffer &object, const llvm::Triple &triple,
   if (!program)
     return makeError("cannot find the linker '{0}'", linker);
 
-  SmallString<128> input, output;
-  std::error_code code = fs::createTemporaryFile("tosaic", "o", input);
-  llvm::FileRemover removeInput(input);
-  if (!code)
-    code = fs::createTemporaryFile("tosaic", "so", output);
-  llvm::FileRemover removeOutput(output);
-  if (code)
-    return makeError("cannot create a temporary file: {0}", code.message());
-  if (llvm::Error error =
-          writeFile(input, [&](raw_ostream &os) { os << object.getBuffer(); }))
+  OutputFiles scratch;
+  std::string object;
+  if (llvm::Error error = scratch.addDraft(path).moveInto(object))
     return error;
-  SmallVector<std::string> flags =
-      getLinkerFlags(triple, filename, options.branchTargets);
-  SmallVector<StringRef> command = {*program, "-shared", input, "-o", output};
+  if (llvm::Error error = builder.write(object, path))
+    return error;
+  SmallVector<std::string> flags = getLinkerFlags(
+      triple, llvm::sys::path::filename(path), options.branchTargets);
+  SmallVector<StringRef> command = {*program, "-shared", object, "-o", draft};
   llvm::append_range(command, flags);
   if (llvm::sys::ExecuteAndWait(*program, command) != 0)
     return makeError("the linker '{0}' failed", linker);
-  return readFile(output);
-}
-
-/// Writes every file under a temporary name before it replaces any, so that an
-/// object and its header always belong together.
-static llvm::Error
-writeTogether(ArrayRef<std::pair<std::string, StringRef>> files) {
-  SmallVector<SmallString<128>> drafts(files.size());
-  std::vector<llvm::FileRemover> removers(files.size());
-  for (auto [file, draft, remover] : llvm::zip(files, drafts, removers)) {
-    if (fs::is_directory(file.first))
-      return makeError("{0}: is a folder", file.first);
-    draft =
-        file.first +
-        llvm::formatv(".{0}.tmp", llvm::sys::Process::GetRandomNumber()).str();
-    remover.setFile(draft);
-    if (llvm::Error error =
-            writeFile(draft, [&](raw_ostream &os) { os << file.second; }))
-      return error;
-  }
-  for (auto [file, draft] : llvm::zip(files, drafts))
-    if (std::error_code code = fs::rename(draft, file.first))
-      return makeError("{0}: {1}", file.first, code.message());
   return llvm::Error::success();
 }
 
@@ -310,21 +273,26 @@ llvm::Error tosaic::writeStandalone(ArrayRef<ModuleOp> variants,
   for (ModuleOp variant : variants)
     if (llvm::Error error = builder.addVariant(variant, variants.size() > 1))
       return error;
-  auto code = builder.build(options.branchTargets);
-  if (code && options.shared)
-    code = linkShared(**code, builder.getTriple(),
-                      llvm::sys::path::filename(codePath), options);
-  if (!code)
-    return code.takeError();
+  if (llvm::Error error = builder.finish(options.branchTargets))
+    return error;
 
-  std::string header;
-  llvm::raw_string_ostream os(header);
-  printHeader(name, signature, builder.getEntry(), os);
   StringRef folder = llvm::sys::path::parent_path(path);
   if (!folder.empty())
     if (std::error_code error = fs::create_directories(
             folder, /*IgnoreExisting=*/true, fs::all_all))
       return makeError("{0}: {1}", folder, error.message());
-  return writeTogether(
-      {{codePath, (*code)->getBuffer()}, {(stem + ".h").str(), header}});
+  OutputFiles files;
+  std::string draft;
+  if (llvm::Error error = files.addDraft(codePath).moveInto(draft))
+    return error;
+  if (llvm::Error error = options.shared
+                              ? writeShared(builder, draft, codePath, options)
+                              : builder.write(draft, codePath))
+    return error;
+  if (llvm::Error error =
+          files.write((stem + ".h").str(), [&](raw_ostream &os) {
+            printHeader(name, signature, builder.getEntry(), os);
+          }))
+    return error;
+  return files.commit();
 }

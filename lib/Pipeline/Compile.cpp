@@ -7,23 +7,24 @@
 
 #include "tosaic/Pipeline/Compile.h"
 
+#include "tosaic/Codegen/Threads.h"
 #include "tosaic/Dialect/Ops.h"
 #include "tosaic/Import/Diagnostics.h"
 #include "tosaic/Pipeline/Registration.h"
 #include "tosaic/Support/Error.h"
+#include "tosaic/Support/FloatMode.h"
+#include "tosaic/Support/Resources.h"
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Pass/PassManager.h"
+#include "llvm/ADT/ScopeExit.h"
 
 using namespace mlir;
 using namespace mlir::tosaic;
 
 llvm::Expected<Target> tosaic::checkOptions(const CompileOptions &options) {
-  constexpr unsigned maxThreads = 1024;
-  unsigned threads = options.pipeline.threads;
-  if (threads < 1 || threads > maxThreads)
-    return makeError("the number of threads is {0}, must be from 1 to {1}",
-                     threads, maxThreads);
+  if (llvm::Error error = checkThreads(options.pipeline.threads))
+    return error;
   return Target::get(options.target);
 }
 
@@ -114,6 +115,10 @@ llvm::Expected<Signature> tosaic::lower(ModuleOp module, Stage last,
   if (!target)
     return target.takeError();
   target->attachTo(module);
+  DefaultFloatMode mode;
+  if (options.ownsContext)
+    module->setAttr(kOwnsResourcesAttr, UnitAttr::get(module.getContext()));
+  llvm::scope_exit disown([&] { module->removeAttr(kOwnsResourcesAttr); });
   if (llvm::Error error = runStage(module, Stage::Tosaic, options.pipeline))
     return error;
 
@@ -152,7 +157,9 @@ llvm::Error tosaic::compileToFiles(ModuleOp module,
   SmallVector<OwningOpRef<ModuleOp>> owners;
   SmallVector<ModuleOp> lowered;
   Signature signature;
-  for (const CompileOptions &variant : variants) {
+  for (CompileOptions variant : variants) {
+    // The copies share their resources.
+    variant.ownsContext &= variants.size() == 1;
     lowered.push_back(*owners.emplace_back(module.clone()));
     if (llvm::Error error =
             lower(lowered.back(), Stage::LLVM, variant).moveInto(signature))

@@ -152,13 +152,16 @@ evaluate(ArrayRef<Operation *> ops, ValueRange results, bool checked) {
 
   terminator->setOperands(computed);
   graph.setType(FunctionType::get(graph.getContext(), {}, TypeRange(computed)));
-  auto tensors = std::make_shared<SmallVector<Tensor, 0>>();
-  if (llvm::Error error = run(*module).moveInto(*tensors))
-    return error;
-  const Tensor *tensor = tensors->begin();
-  for (auto [i, value] : llvm::enumerate(values))
-    if (!value)
-      value = makeConstant(getType(i), tensor++->getBytes(), "folded", tensors);
+  llvm::Expected<SmallVector<Tensor, 0>> tensors = run(*module);
+  if (!tensors)
+    return tensors.takeError();
+  Tensor *next = tensors->begin();
+  for (auto [i, value] : llvm::enumerate(values)) {
+    if (value)
+      continue;
+    auto tensor = std::make_shared<Tensor>(std::move(*next++));
+    value = makeConstant(getType(i), tensor->getBytes(), "folded", tensor);
+  }
   return values;
 }
 

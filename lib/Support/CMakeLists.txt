@@ -4,6 +4,8 @@ add_tosaic_library(TosaicSupport
   Error.cpp
   File.cpp
   Npy.cpp
+  OutputFiles.cpp
+  Resources.cpp
   Tensor.cpp
   TensorFile.cpp
   TensorJSON.cpp)

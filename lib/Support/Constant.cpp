@@ -82,11 +82,19 @@ SmallVector<double> tosaic::getDoubleValues(ElementsAttr attr) {
       [&](int64_t index) { return constant.getDouble(index); });
 }
 
-/// Returns `name` as a bare identifier, which a resource's key must be.
-static std::string getResourceKey(StringRef name) {
+/// Returns `name` as a bare identifier, which a resource's key must be, and
+/// with a number after it if it is taken.
+static std::string getResourceKey(StringRef name, MLIRContext *context) {
   std::string key = !name.empty() && llvm::isAlpha(name.front()) ? "" : "_";
   for (char c : name.take_back(64))
     key += llvm::isAlnum(c) ? c : '_';
+  // MLIR would try every number from 1, which takes quadratic time.
+  DenseResourceElementsHandle::getManagerInterface(context)
+      .getBlobManager()
+      .getBlobMap([&](const auto &resources) {
+        if (resources.contains(key))
+          key += "_" + std::to_string(resources.size());
+      });
   return key;
 }
 
@@ -116,8 +124,8 @@ ElementsAttr tosaic::makeConstant(ShapedType type, ArrayRef<char> bytes,
                      bytes, size,
                      [owner = std::move(owner)](void *, size_t, size_t) {})
                : HeapAsmResourceBlob::allocateAndCopyWithAlign(bytes, size);
-  return DenseResourceElementsAttr::get(type, getResourceKey(name),
-                                        std::move(blob));
+  return DenseResourceElementsAttr::get(
+      type, getResourceKey(name, type.getContext()), std::move(blob));
 }
 
 ElementsAttr tosaic::makeIntConstant(ShapedType type,

@@ -9,67 +9,40 @@
 
 #include "tosaic/Support/Error.h"
 #include "tosaic/Support/Limits.h"
+#include "tosaic/Support/OutputFiles.h"
 
-#include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/FileSystem.h"
-#include "llvm/Support/Path.h"
-#include "llvm/Support/Process.h"
-#include "llvm/Support/Signals.h"
 #include "llvm/Support/xxhash.h"
 
 using namespace mlir;
 using namespace mlir::tosaic;
-namespace fs = llvm::sys::fs;
 
-llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>>
-tosaic::readFile(StringRef path) {
-  auto buffer = llvm::MemoryBuffer::getFileOrSTDIN(path);
+static llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>>
+openFile(StringRef path, bool isTerminated) {
+  auto buffer =
+      llvm::MemoryBuffer::getFileOrSTDIN(path, /*IsText=*/false, isTerminated);
   if (!buffer)
     return makeError("cannot read '{0}': {1}", path,
                      buffer.getError().message());
   return std::move(*buffer);
 }
 
-static std::error_code
-writeDirectly(StringRef path, function_ref<void(raw_ostream &)> writeContents) {
-  std::error_code error;
-  llvm::raw_fd_ostream os(path, error);
-  if (error)
-    return error;
-  writeContents(os);
-  os.flush();
-  error = os.error();
-  os.clear_error();
-  return error;
+llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>>
+tosaic::readFile(StringRef path) {
+  return openFile(path, /*isTerminated=*/true);
 }
 
-static std::error_code
-writeAndRename(StringRef path,
-               function_ref<void(raw_ostream &)> writeContents) {
-  SmallString<128> temporary = llvm::sys::path::parent_path(path);
-  llvm::sys::path::append(
-      temporary, ".tosaic-" + Twine(llvm::sys::Process::getProcessId()) + "-" +
-                     Twine(llvm::sys::Process::GetRandomNumber()));
-  llvm::sys::RemoveFileOnSignal(temporary);
-  llvm::scope_exit cleanUp([&] {
-    (void)fs::remove(temporary);
-    llvm::sys::DontRemoveFileOnSignal(temporary);
-  });
-  if (std::error_code error = writeDirectly(temporary, writeContents))
-    return error;
-  return fs::rename(temporary, path);
+llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>>
+tosaic::mapFile(StringRef path) {
+  return openFile(path, /*isTerminated=*/false);
 }
 
 llvm::Error tosaic::writeFile(StringRef path,
                               function_ref<void(raw_ostream &)> writeContents) {
-  // A device or a pipe is written to, where a file is replaced.
-  bool isDevice = false;
-  bool isStream = path == "-" || (!fs::is_other(path, isDevice) && isDevice);
-  if (std::error_code error = isStream ? writeDirectly(path, writeContents)
-                                       : writeAndRename(path, writeContents))
-    return makeError("cannot write '{0}': {1}", path, error.message());
-  return llvm::Error::success();
+  OutputFiles files;
+  if (llvm::Error error = files.write(path, writeContents))
+    return error;
+  return files.commit();
 }
 
 bool tosaic::hasExtension(StringRef path, StringRef extension) {

@@ -154,7 +154,7 @@ llvm::Expected<Tensor> tosaic::parseNpy(StringRef contents) {
   return tensor;
 }
 
-llvm::Error tosaic::writeNpy(StringRef path, const TensorRef &tensor) {
+void tosaic::printNpy(const TensorRef &tensor, raw_ostream &os) {
   const auto *descriptor =
       llvm::find_if(descriptors, [&](const Descriptor &row) {
         return row.type == tensor.getType();
@@ -169,10 +169,12 @@ llvm::Error tosaic::writeNpy(StringRef path, const TensorRef &tensor) {
   header.append(llvm::offsetToAlignment(used, llvm::Align(64)), ' ');
   header += '\n';
 
-  return writeFile(path, [&](raw_ostream &os) {
-    os << magic << '\1' << '\0';
-    llvm::support::endian::write<uint16_t>(os, header.size(),
-                                           llvm::endianness::little);
-    os << header << llvm::toStringRef(tensor.getBytes());
-  });
+  os << magic << '\1' << '\0';
+  llvm::support::endian::write<uint16_t>(os, header.size(),
+                                         llvm::endianness::little);
+  os << header << llvm::toStringRef(tensor.getBytes());
+}
+
+llvm::Error tosaic::writeNpy(StringRef path, const TensorRef &tensor) {
+  return writeFile(path, [&](raw_ostream &os) { printNpy(tensor, os); });
 }

@@ -9,6 +9,7 @@
 
 #include "tosaic/Support/Error.h"
 #include "tosaic/Support/File.h"
+#include "tosaic/Support/OutputFiles.h"
 
 #include "llvm/ADT/StringMap.h"
 #include "llvm/Support/FileSystem.h"
@@ -121,7 +122,8 @@ tosaic::readTensor(StringRef path, const TensorSpec &spec, Overflow overflow) {
   return tensor;
 }
 
-llvm::Error tosaic::writeTensors(StringRef folder, ArrayRef<TensorSpec> specs,
+llvm::Error tosaic::writeTensors(OutputFiles &files, StringRef folder,
+                                 ArrayRef<TensorSpec> specs,
                                  ArrayRef<Tensor> tensors) {
   if (std::error_code code = llvm::sys::fs::create_directories(folder))
     return makeError("{0}: {1}", folder, code.message());
@@ -133,7 +135,8 @@ llvm::Error tosaic::writeTensors(StringRef folder, ArrayRef<TensorSpec> specs,
       stem += "." + std::to_string(count);
     SmallString<256> path(folder);
     llvm::sys::path::append(path, stem + ".npy");
-    if (llvm::Error error = writeNpy(path, tensor))
+    if (llvm::Error error =
+            files.write(path, [&](raw_ostream &os) { printNpy(tensor, os); }))
       return error;
   }
   return llvm::Error::success();

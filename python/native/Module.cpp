@@ -12,6 +12,7 @@
 #include "GIL.h"
 #include "Native.h"
 
+#include "tosaic/Codegen/Threads.h"
 #include "tosaic/Conversion/Custom.h"
 #include "tosaic/Dialect/Ops.h"
 #include "tosaic/Emit/ProgramFile.h"
@@ -45,6 +46,7 @@ struct Exception {
   const char *kind;
   std::string message;
   std::optional<std::string> rule = std::nullopt;
+  std::vector<std::string> inputs = {};
 };
 } // namespace
 
@@ -55,6 +57,11 @@ void python::check(llvm::Error error) {
   llvm::visitErrors(error, [&](const llvm::ErrorInfoBase &info) {
     if (info.isA<UnpredictableError>())
       exception.kind = "UnpredictableError";
+    if (info.isA<NonConstantError>())
+      exception = {.kind = "NonConstantError",
+                   .message = {},
+                   .inputs =
+                       static_cast<const NonConstantError &>(info).inputs};
     if (info.isA<GraphError>())
       exception = {"GraphError",
                    {},
@@ -72,9 +79,13 @@ static void translateException(std::exception_ptr pointer) {
         exception.kind == StringRef("ValueError")
             ? py::reinterpret_borrow<py::object>(PyExc_ValueError)
             : py::module_::import("tosaic.errors").attr(exception.kind);
-    py::str message = makeString(exception.message);
-    py::set_error(kind, exception.rule ? kind(message, *exception.rule)
-                                       : kind(message));
+    py::list arguments;
+    arguments.append(makeString(exception.message));
+    if (exception.rule)
+      arguments.append(*exception.rule);
+    for (StringRef input : exception.inputs)
+      arguments.append(makeString(input));
+    py::set_error(kind, kind(*arguments));
   }
 }
 
@@ -112,6 +123,7 @@ static CompileOptions readOptions(py::handle object) {
     value = object.attr(name).cast<T>();
   };
   CompileOptions options;
+  options.ownsContext = true;
   read("target", options.target.target);
   read("cpu", options.target.cpu);
   read("triple", options.target.triple);
@@ -324,6 +336,10 @@ PYBIND11_MODULE(_native, module) {
   module.def("emit", emit);
   module.def("save", save);
   module.def("describe_target", describeTarget);
+  module.def("check_threads", [](int64_t threads) {
+    if (llvm::Error error = checkThreads(threads))
+      throw py::value_error(llvm::toString(std::move(error)));
+  });
   module.def("run_passes", runPasses);
   module.def("custom_symbol",
              [](const std::string &domain, const std::string &name) {

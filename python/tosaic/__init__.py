@@ -5,7 +5,13 @@
 """
 
 from . import _native
-from .errors import Error, GraphError, OpenShapeError, UnpredictableError
+from .errors import (
+    Error,
+    GraphError,
+    NonConstantError,
+    OpenShapeError,
+    UnpredictableError,
+)
 from .graph import Graph, Value
 from .model import KernelProfile, Model, compile, emit, save
 from .options import Options
@@ -18,6 +24,7 @@ __all__ = [
     "GraphError",
     "KernelProfile",
     "Model",
+    "NonConstantError",
     "OpenShapeError",
     "Options",
     "TensorInfo",

@@ -1,11 +1,8 @@
 """Compiles models whose shapes or attributes depend on the values of inputs."""
 
-import re
 from collections.abc import Callable
 
 import tosaic
-
-_NEEDS_CONSTANTS = re.compile(r"must be a constant, but depends on the inputs '(.*)'")
 
 
 def compile_specialized(
@@ -20,9 +17,7 @@ def compile_specialized(
     while True:
         try:
             return compile_with(constants), constants
-        except tosaic.Error as error:
-            match = _NEEDS_CONSTANTS.search(str(error))
-            needed = frozenset(match[1].split("', '") if match else ())
-            if needed <= constants:
+        except tosaic.NonConstantError as error:
+            if constants.issuperset(error.inputs):
                 raise
-            constants |= needed
+            constants = constants.union(error.inputs)

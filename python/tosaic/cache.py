@@ -69,11 +69,14 @@ class Cache:
             return
         path = self._path(key)
         with contextlib.suppress(OSError):
-            # A draft that is left behind ages out like any other entry.
+            # The draft of a process that is killed ages out like any other entry.
             descriptor, draft = tempfile.mkstemp(SUFFIX, path.stem, self._folder)
-            with open(descriptor, "wb") as file:
-                file.writelines([checksum(key, data), data])
-            os.replace(draft, path)
+            try:
+                with open(descriptor, "wb") as file:
+                    file.writelines([checksum(key, data), data])
+                os.replace(draft, path)
+            finally:
+                Path(draft).unlink(missing_ok=True)
         self._prune()
 
     def _prune(self) -> None:

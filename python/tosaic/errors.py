@@ -22,3 +22,14 @@ class UnpredictableError(Error):
 
 class OpenShapeError(Error):
     """An input has open dimensions, and nothing has fixed them."""
+
+
+class NonConstantError(Error):
+    """A parameter that must be a constant depends on inputs of the model."""
+
+    inputs: tuple[str, ...]
+    """Their names."""
+
+    def __init__(self, message: str, *inputs: str) -> None:
+        super().__init__(message)
+        self.inputs = inputs

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
-MAX_THREADS = 1024
+from . import _native
 
 
 def format_key(key: str | int) -> str:
@@ -44,10 +44,7 @@ class Options:
             raise ValueError(
                 f"lowering is {self.lowering!r}, must be 'tuned', 'compact' or 'loops'"
             )
-        if not 1 <= operator.index(self.threads) <= MAX_THREADS:
-            raise ValueError(
-                f"threads is {self.threads}, must be from 1 to {MAX_THREADS}"
-            )
+        _native.check_threads(operator.index(self.threads))
         for name in ("fold", "checked"):
             if (value := getattr(self, name)) not in (False, True):
                 raise TypeError(f"{name} is {value!r}, must be True or False")

@@ -9,7 +9,8 @@
 // LATE: takes 'memref<4xf32>', but tosaic-{{.*}} must run on tensors
 
 // RUN: not tosaic-opt %t.tensors -tosaic-stage-vector=threads=0 2>&1 | FileCheck %s --check-prefix=THREADS
-// THREADS: the number of threads is 0, must be at least 1
+// RUN: not tosaic-opt %t.tensors -tosaic-stage-vector=threads=1025 2>&1 | FileCheck %s --check-prefix=THREADS
+// THREADS: the number of threads is {{0|1025}}, must be from 1 to 1024
 
 func.func @main(%x: tensor<4xf32>) -> tensor<4xf32> {
   %0 = tosaic.abs %x : (tensor<4xf32>) -> tensor<4xf32>

@@ -188,6 +188,7 @@ def test_a_broken_rule_has_its_name():
     [
         ({"cpu": "pentium9"}, tosaic.Error, "unknown CPU 'pentium9'"),
         ({"threads": 0}, ValueError, "threads is 0"),
+        ({"threads": 1025}, ValueError, "must be from 1 to 1024"),
         ({"lowering": "fast"}, ValueError, "lowering is 'fast'"),
         ({"thread": 2}, TypeError, "thread"),
         ({"threads": 2**40}, ValueError, "from 1 to 1024"),

@@ -187,6 +187,14 @@ def test_refusals_give_the_reason(nodes, constants, opset, message):
         compile_model(make_model(nodes, {"x": X}, constants, opset=opset))
 
 
+def test_the_inputs_that_must_be_constants_are_named():
+    name = "it's', 'odd"
+    shape = onnx.helper.make_node("ConstantOfShape", [name], ["y"])
+    with pytest.raises(tosaic.NonConstantError) as error:
+        compile_model(make_model(shape, {"x": X, name: np.int64([2])}))
+    assert error.value.inputs == (name,)
+
+
 def with_function(body, **attributes):
     model = make_model(node("F", domain="local", **attributes), {"x": X})
     model.functions.append(

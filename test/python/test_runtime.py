@@ -1,6 +1,8 @@
 """What the runtime promises, where only a long-lived process can show it."""
 
+import ctypes
 import multiprocessing
+import platform
 import re
 import signal
 import struct
@@ -72,6 +74,31 @@ def test_a_fork_can_run_a_model_with_threads():
     child.start()
     child.join(60)
     assert child.exitcode == 0
+
+
+@pytest.mark.parametrize("threads", [1, 2])
+def test_the_process_s_float_mode_changes_no_result(threads):
+    """A library that was linked with -ffast-math has subnormals flushed to zero."""
+    tiny = np.full(1 << 22, 3, np.int32).view(np.float32)
+    g = tosaic.Graph()
+    folded = g.add(tiny[:1], tiny[:1])
+    g.output("y", g.add(g.input("x", tiny.shape, np.float32), folded))
+
+    libm = ctypes.CDLL("libm.so.6")
+    mode = (ctypes.c_uint32 * 2)()
+    libm.fegetmode(mode)
+    flushing = type(mode)(*mode)
+    if platform.machine() == "x86_64":
+        flushing[1] |= 0x8040  # FTZ and DAZ, in MXCSR
+    else:
+        flushing[0] |= 1 << 24  # FZ, in FPCR
+    libm.fesetmode(flushing)
+    try:
+        y = tosaic.compile(g, threads=threads)(tiny)
+        assert not (tiny + tiny).view(np.int32).any()
+    finally:
+        libm.fesetmode(mode)
+    assert_array_equal(y.view(np.int32), 9)
 
 
 @pytest.mark.parametrize("options", [{}, {"threads": 2}, {"lowering": "loops"}])

@@ -1,2 +1,2 @@
-add_tosaic_library(TosaicToolOptions Options.cpp LINK_LIBS TosaicPipeline)
+add_tosaic_library(TosaicToolOptions Exit.cpp Options.cpp LINK_LIBS TosaicPipeline)
 target_include_directories(TosaicToolOptions PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/tools>)

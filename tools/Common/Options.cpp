@@ -15,9 +15,6 @@
 
 #include "mlir/Pass/PassManager.h"
 #include "llvm/Config/llvm-config.h"
-#include "llvm/Support/WithColor.h"
-
-#include <csignal>
 
 using namespace mlir;
 using namespace mlir::tosaic;
@@ -26,26 +23,11 @@ namespace cl = llvm::cl;
 void tosaic::resetOptions() { cl::ResetCommandLineParser(); }
 
 bool tosaic::parseOptions(int argc, char **argv, StringRef overview) {
-  // A closed pipe is then an error like any other, and `finish` reports it.
-  std::signal(SIGPIPE, SIG_IGN);
+  handleFailures();
   cl::SetVersionPrinter([](raw_ostream &os) {
     os << "Tosaic " TOSAIC_VERSION " (LLVM " LLVM_VERSION_STRING ")\n";
   });
   return cl::ParseCommandLineOptions(argc, argv, overview, &llvm::errs());
-}
-
-int tosaic::finish(llvm::Error error) {
-  llvm::raw_fd_ostream &os = llvm::outs();
-  os.flush();
-  if (os.has_error() && !error)
-    error = makeError("cannot write the standard output: {0}",
-                      os.error().message());
-  os.clear_error();
-  if (!error)
-    return static_cast<int>(Status::Valid);
-  Status status = getStatus(error);
-  llvm::WithColor::error() << llvm::toString(std::move(error)) << '\n';
-  return static_cast<int>(status);
 }
 
 llvm::Error tosaic::validate(ModuleOp module, const PipelineOptions &options) {
@@ -106,6 +88,7 @@ llvm::Expected<SmallVector<CompileOptions, 1>>
 CompilerOptions::getCompileOptions() const {
   CompileOptions options;
   options.target = {target, "", triple, features};
+  options.ownsContext = true;
   options.pipeline.lowering = lowering;
   options.pipeline.fold = !noFold;
   options.pipeline.checked = checked;

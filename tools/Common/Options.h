@@ -8,6 +8,8 @@
 #ifndef TOSAIC_TOOLS_COMMON_OPTIONS_H
 #define TOSAIC_TOOLS_COMMON_OPTIONS_H
 
+#include "Exit.h"
+
 #include "tosaic/Import/ImportOptions.h"
 #include "tosaic/Pipeline/Compile.h"
 
@@ -20,10 +22,8 @@ namespace mlir::tosaic {
 void resetOptions();
 
 /// Parses the command line, and returns false after reporting a mistake in it.
+/// It calls `handleFailures` first.
 bool parseOptions(int argc, char **argv, StringRef overview);
-
-/// Reports `error`, if it is one, and returns the status to exit with.
-int finish(llvm::Error error);
 
 /// Checks the rules that no op can check alone, and changes nothing.
 llvm::Error validate(ModuleOp module, const PipelineOptions &options);

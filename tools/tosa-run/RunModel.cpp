@@ -10,6 +10,7 @@
 
 #include "tosaic/Support/Error.h"
 #include "tosaic/Support/File.h"
+#include "tosaic/Support/OutputFiles.h"
 #include "tosaic/Support/TensorFile.h"
 
 #include "llvm/Support/DynamicLibrary.h"
@@ -141,6 +142,22 @@ static void printTensors(ArrayRef<TensorSpec> specs, ArrayRef<Tensor> tensors) {
   }
 }
 
+/// Writes all the files that `options` ask for, or none.
+static llvm::Error writeOutputs(const Model &model, const Signature &signature,
+                                ArrayRef<Tensor> outputs,
+                                const ModelOptions &options) {
+  OutputFiles files;
+  if (!options.outputDir.empty())
+    if (llvm::Error error =
+            writeTensors(files, options.outputDir, signature.outputs, outputs))
+      return error;
+  if (!options.intermediatesDir.empty())
+    if (llvm::Error error = writeTensors(files, options.intermediatesDir,
+                                         model.getOutputs(), outputs))
+      return error;
+  return files.commit();
+}
+
 static llvm::Error reportTiming(Model &model, MutableArrayRef<Tensor> inputs,
                                 MutableArrayRef<Tensor> outputs,
                                 Seconds compileTime,
@@ -201,15 +218,11 @@ llvm::Error tosaic::runModel(StringRef path, const CompilerOptions &compiler,
       return addContext(path, std::move(error));
     if (options.print)
       printTensors(signature.outputs, outputs);
+    if (llvm::Error error = flushOutput())
+      return error;
   }
-  if (!options.outputDir.empty())
-    if (llvm::Error error =
-            writeTensors(options.outputDir, signature.outputs, outputs))
-      return error;
-  if (!options.intermediatesDir.empty())
-    if (llvm::Error error = writeTensors(options.intermediatesDir,
-                                         model->getOutputs(), outputs))
-      return error;
+  if (llvm::Error error = writeOutputs(*model, signature, outputs, options))
+    return error;
   if (!isTimed)
     return llvm::Error::success();
   return reportTiming(*model, *inputs, outputs, compileTime, options);

@@ -33,15 +33,15 @@ struct Options {
           clEnumValN(Effort::Quick, "quick",
                      "Not at all, for code that runs once"),
           clEnumValN(Effort::Full, "full", "As for shipping (default)"))};
+  cl::opt<unsigned> timeout{
+      "timeout", cl::value_desc("seconds"),
+      cl::desc("The time that a model, or each case of a suite, may take")};
 
   cl::OptionCategory suite{"Options for suites"};
   cl::opt<unsigned> jobs{"j", cl::desc("The cases to run side by side"),
                          cl::init(1), cl::Prefix, cl::cat(suite)};
   cl::opt<std::string> junit{"junit", cl::desc("Write a JUnit report"),
                              cl::value_desc("file"), cl::cat(suite)};
-  cl::opt<unsigned> timeout{
-      "timeout", cl::desc("The seconds that a case may take, or 0"),
-      cl::init(SuiteOptions().timeout.count()), cl::cat(suite)};
   cl::opt<std::string> references{
       "references",
       cl::desc("Keep the reference model's results here, for later runs"),
@@ -69,11 +69,14 @@ static int runSuites(const Options &options,
     return finish(std::move(error));
   if (options.jobs == 0)
     return finish(makeError("-j is 0, must be at least 1"));
+  SuiteOptions suite{.jobs = options.jobs,
+                     .junitPath = options.junit,
+                     .verbose = options.verbose,
+                     .referenceFolder = options.references};
+  if (options.timeout.getNumOccurrences())
+    suite.timeout = std::chrono::seconds(options.timeout.getValue());
   llvm::Expected<bool> passed =
-      runSuite(options.paths, compileOptions,
-               {options.jobs, std::chrono::seconds(options.timeout.getValue()),
-                options.junit, options.verbose, options.references},
-               llvm::outs());
+      runSuite(options.paths, compileOptions, suite, llvm::outs());
   if (int status = finish(passed.takeError()))
     return status;
   return *passed ? EXIT_SUCCESS : EXIT_FAILURE;
@@ -89,6 +92,7 @@ static int runReferenceTest(const Options &options,
     return finish(std::move(error));
   if (!options.paths.empty())
     return finish(makeError("--test_desc takes no other model"));
+  setTimeLimit(options.timeout);
   return options.reference.run(
       compileOptions,
       /*choosesEffort=*/options.effort.getNumOccurrences() == 0);
@@ -121,6 +125,7 @@ int main(int argc, char **argv) {
     return runSuites(options, compileOptions);
   if (llvm::Error error = refuseOptions(options.suite, "one model"))
     return finish(std::move(error));
+  setTimeLimit(options.timeout);
   return finish(runModel(options.paths.front(), options.compiler,
                          compileOptions, options.model));
 }

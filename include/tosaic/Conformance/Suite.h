@@ -37,12 +37,14 @@ struct SuiteOptions {
 bool isSuitePath(StringRef path);
 
 /// Runs every case under `paths` and reports to `os`, ending with the line
-/// `N passed, N failed`. Returns whether there were cases and all passed.
+/// `N passed, N failed`. Returns whether there were cases and all passed. It
+/// stops with an error as soon as `os` has one.
 ///
 /// Cases run in forks of this process, which must have no other threads.
 llvm::Expected<bool> runSuite(ArrayRef<std::string> paths,
                               const CompileOptions &compileOptions,
-                              const SuiteOptions &options, raw_ostream &os);
+                              const SuiteOptions &options,
+                              llvm::raw_fd_ostream &os);
 
 } // namespace mlir::tosaic
 

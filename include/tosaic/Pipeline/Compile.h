@@ -27,6 +27,10 @@ struct CompileOptions {
   RuntimeOptions runtime;
   /// `compileToFiles` always makes the full effort.
   Effort effort = Effort::Full;
+  /// Promises that nothing in the context but this compilation needs the
+  /// module's weights, so that each can be freed once it is packed. Neither the
+  /// module nor a copy of it can then be compiled again.
+  bool ownsContext = false;
 };
 
 /// Returns the target that `options` name, or says what is wrong with them.

@@ -22,6 +22,10 @@ namespace mlir::tosaic {
 /// byte. `-` is the standard input.
 llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>> readFile(StringRef path);
 
+/// As `readFile`, but without the null byte, for which a file of whole pages
+/// would have to be copied.
+llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>> mapFile(StringRef path);
+
 /// Writes a file whole or not at all. `-` is the standard output.
 llvm::Error writeFile(StringRef path,
                       function_ref<void(raw_ostream &)> writeContents);

@@ -12,6 +12,8 @@
 
 namespace mlir::tosaic {
 
+class OutputFiles;
+
 /// Parses NumPy's format, in any version, order and byte order.
 llvm::Expected<Tensor> parseNpy(StringRef contents);
 
@@ -36,14 +38,17 @@ llvm::Expected<Tensor> conformTensor(Tensor tensor, const TensorSpec &spec,
 llvm::Expected<Tensor> readTensor(StringRef path, const TensorSpec &spec,
                                   Overflow overflow = Overflow::Refuse);
 
-/// Writes `tensor` as a `.npy` file. The types that NumPy lacks are stored as
+/// Prints `tensor` as a `.npy` file. The types that NumPy lacks are stored as
 /// the reference model stores them.
+void printNpy(const TensorRef &tensor, raw_ostream &os);
+
+/// Writes `tensor` as `printNpy` does.
 llvm::Error writeNpy(StringRef path, const TensorRef &tensor);
 
-/// Writes each of `tensors` into `folder`, which is made if need be, as a
-/// `.npy` file named after its spec.
-llvm::Error writeTensors(StringRef folder, ArrayRef<TensorSpec> specs,
-                         ArrayRef<Tensor> tensors);
+/// Adds each of `tensors` to `files`, as a `.npy` file named after its spec, in
+/// `folder`, which is made if need be.
+llvm::Error writeTensors(OutputFiles &files, StringRef folder,
+                         ArrayRef<TensorSpec> specs, ArrayRef<Tensor> tensors);
 
 } // namespace mlir::tosaic
 

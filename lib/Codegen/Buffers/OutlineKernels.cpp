@@ -242,6 +242,8 @@ struct OutlineKernelsPass
   void runOnOperation() override {
     if (failed(checkOnBuffers(getOperation(), getArgument())))
       return signalPassFailure();
+    if (failed(checkThreads(getOperation(), threads)))
+      return signalPassFailure();
     SmallVector<Operation *> structured;
     getOperation().walk([&](Operation *op) {
       if (isStructured(op))

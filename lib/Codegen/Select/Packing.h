@@ -19,12 +19,16 @@ struct Packing {
   struct Loop {
     int64_t size;
     int64_t stride;
+
+    bool operator==(const Loop &) const = default;
   };
 
   /// Describes the weights of `contraction`, whose last `runLoops` loops must
   /// step through them as one.
   Packing(const Contraction &contraction, unsigned runLoops);
   Packing() = default;
+
+  bool operator==(const Packing &) const = default;
 
   /// [batch..., channel block, window..., group, lane, element]
   SmallVector<int64_t> getShape() const;

@@ -14,10 +14,12 @@
 #include "Tiling.h"
 #include "tosaic/Codegen/Passes.h"
 #include "tosaic/Support/Constant.h"
+#include "tosaic/Support/Resources.h"
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 #include "mlir/IR/Iterators.h"
+#include "mlir/IR/Matchers.h"
 
 namespace mlir::tosaic {
 #define GEN_PASS_DEF_SELECTKERNELSPASS
@@ -209,6 +211,8 @@ namespace {
 /// Rewrites the contractions of one graph.
 struct Selector {
   Value select(ImplicitLocOpBuilder &b, Contraction c);
+  Value packOnce(ImplicitLocOpBuilder &b, const Packing &packing,
+                 ElementsAttr weights);
 
   const Target &target;
   unsigned threads;
@@ -216,8 +220,21 @@ struct Selector {
   bool widen;
   int64_t graphWeightBytes;
   InputEncoder encoder = {};
+  DenseMap<Attribute, SmallVector<std::pair<Packing, TypedAttr>, 0>> packed{};
 };
 } // namespace
+
+/// Layers that share their weights also share the packed form, where it suits.
+Value Selector::packOnce(ImplicitLocOpBuilder &b, const Packing &packing,
+                         ElementsAttr weights) {
+  for (const auto &[known, elements] : packed[weights])
+    if (known == packing)
+      return arith::ConstantOp::create(b, elements);
+  Value result = packConstant(b, packing, Constant(weights));
+  packed[weights].emplace_back(
+      packing, result.getDefiningOp<arith::ConstantOp>().getValue());
+  return result;
+}
 
 Value Selector::select(ImplicitLocOpBuilder &b, Contraction c) {
   const CPUModel &model = CPUModel::get(target);
@@ -261,7 +278,7 @@ Value Selector::select(ImplicitLocOpBuilder &b, Contraction c) {
                                 c.weightZp, /*isInputUnsigned=*/false);
 
   ElementsAttr constant = c.getConstantWeights();
-  Value weights = constant ? packConstant(b, packing, Constant(constant))
+  Value weights = constant ? packOnce(b, packing, constant)
                            : packTensor(b, packing, c.weights);
 
   bool isUnsigned = hasUnsignedInput(form);
@@ -286,6 +303,14 @@ Value Selector::select(ImplicitLocOpBuilder &b, Contraction c) {
   return correctForZeroPoints(b, c, sums, packing.zeroPoint, isUnsigned);
 }
 
+/// Returns what `weights` are reshaped or transposed from, as far back as
+/// nothing else uses the steps between.
+static Value getOwnSource(Value weights) {
+  while (weights.hasOneUse() && !matchPattern(weights, m_Constant()))
+    weights = weights.getDefiningOp()->getOperand(0);
+  return weights;
+}
+
 /// Erases the operations of `graph` that nothing uses any more.
 static void eraseDeadOps(func::FuncOp graph) {
   graph.walk<WalkOrder::PostOrder, ReverseIterator>([](Operation *op) {
@@ -303,11 +328,8 @@ struct SelectKernelsPass
     if (failed(checkOnTensors(getOperation(), getArgument())))
       return signalPassFailure();
     func::FuncOp graph = getOperation();
-    if (threads == 0) {
-      emitError(graph.getLoc(),
-                "the number of threads is 0, must be at least 1");
+    if (failed(checkThreads(graph, threads)))
       return signalPassFailure();
-    }
     eraseDeadOps(graph);
     SmallVector<linalg::GenericOp> reductions;
     int64_t weightBytes = 0;
@@ -325,10 +347,13 @@ struct SelectKernelsPass
 
     // Each is matched anew, since replacing one changes the operands of others.
     Selector selector{*target, threads, winograd, widen, weightBytes};
+    ResourceUses resources(graph->getParentOfType<ModuleOp>());
     for (linalg::GenericOp op : reductions) {
       if (std::optional<Contraction> contraction = Contraction::match(op)) {
         ImplicitLocOpBuilder b(op.getLoc(), op);
         op.getResult(0).replaceAllUsesWith(selector.select(b, *contraction));
+        if (contraction->getConstantWeights())
+          resources.drop(getOwnSource(op.getInputs()[1]));
       }
     }
     eraseDeadOps(graph);

@@ -136,7 +136,7 @@ Model::open(StringRef location) {
 
   std::shared_ptr<llvm::MemoryBuffer> &buffer = files[file];
   if (!buffer)
-    if (llvm::Error unread = readFile(file).moveInto(buffer))
+    if (llvm::Error unread = mapFile(file).moveInto(buffer))
       return unread;
   return buffer;
 }
