@@ -51,4 +51,23 @@ if(TOSAIC_WHEEL)
   install(TARGETS TosaicPython RUNTIME_DEPENDENCY_SET bundled LIBRARY DESTINATION tosaic)
   install(RUNTIME_DEPENDENCY_SET bundled DESTINATION tosaic/lib
     PRE_EXCLUDE_REGEXES "^(ld-linux|lib(c|m|dl|rt|pthread|gcc_s|stdc\\+\\+|z)\\.so)")
+
+  # So do the licences of all that is bundled or linked in, from where Debian has
+  # them. The harness for the other architecture holds the C library.
+  set(licenses ${SKBUILD_METADATA_DIR}/licenses)
+  foreach(package
+      libc6-dev libflatbuffers-dev libmlir-22-dev libonnx-dev libprotobuf-dev
+      libpthreadpool-dev libzstd-dev llvm-22-dev)
+    install(FILES /usr/share/doc/${package}/copyright
+      DESTINATION ${licenses}/${package} OPTIONAL)
+  endforeach()
+  # Those files refer to these for the full texts.
+  foreach(license Apache-2.0 GPL-2 GPL-3 LGPL-2.1)
+    install(FILES /usr/share/common-licenses/${license}
+      DESTINATION ${licenses}/common-licenses OPTIONAL)
+  endforeach()
+  file(GLOB pybind11_license
+    ${pybind11_ROOT}/../../../../pybind11-*.dist-info/licenses/LICENSE
+    ${pybind11_ROOT}/../../../../pybind11-*.dist-info/LICENSE)
+  install(FILES ${pybind11_license} DESTINATION ${licenses}/pybind11)
 endif()
