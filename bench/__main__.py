@@ -18,18 +18,19 @@ from .instructions import report_instructions
 from .measure import TOSAIC, Settings, measure, measure_peak
 from .operators import SIZES, Case, list_cases, report_operators
 from .peers import PEERS
+from .scale import Job, list_jobs, report_scale
 from .workloads import CACHE, Workload, list_layers, list_models
 
 SHARED_MODELS = Path(__file__).parents[2] / "shared/models"
 MODEL_SUITES = ["models", "shipping", "instructions"]
 
-Named = TypeVar("Named", Workload, Case)
+Named = TypeVar("Named", Workload, Case, Job)
 
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="bench/run", description=__doc__)
     parser.add_argument(
-        "suite", choices=[*MODEL_SUITES, "layers", "hot-loops", "operators"]
+        "suite", choices=[*MODEL_SUITES, "layers", "hot-loops", "operators", "scale"]
     )
     parser.add_argument(
         "--models",
@@ -86,6 +87,8 @@ def make_table(arguments: argparse.Namespace, settings: Settings) -> str:
     if arguments.suite == "operators":
         sizes = [select(list_cases(size), arguments.only) for size in SIZES]
         return report_operators(sizes, settings, measure_peak())
+    if arguments.suite == "scale":
+        return report_scale(select(list_jobs(), arguments.only))
     workloads = select_workloads(arguments)
     if arguments.suite == "hot-loops":
         return report_hot_loops(workloads, arguments.flags)
