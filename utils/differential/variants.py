@@ -28,9 +28,10 @@ UNRUNNABLE_CPUS = {
         "sapphirerapids",
     )
 }
+THREADED_MODES = {f"threads-{n}": [f"--threads={n}"] for n in (2, 3, 5, 8)}
 MODES = {
     "default": [],
-    "threads": ["--threads=3"],
+    **THREADED_MODES,
     "compact": ["--lowering=compact"],
     "unfolded": ["--no-fold"],
     "checked": ["--checked"],
@@ -40,7 +41,7 @@ MODES = {
     "assembled": ["--emit=asm"],
 }
 # The modes of the tuned lowering, each as often as a sample should have it.
-TUNED_MODES = ["default"] * 6 + ["threads"] * 2
+TUNED_MODES = ["default"] * 7 + [*THREADED_MODES]
 TUNED_MODES += ["compact", "unfolded", "checked", "quick"]
 
 
@@ -84,14 +85,14 @@ class Variant:
     @property
     def is_guarded(self) -> bool:
         """Against guard pages, the parts of a kernel would run in turn."""
-        return self != Variant("host", "threads")
+        return self.cpu != "host" or self.mode not in THREADED_MODES
 
     def adapt(self, outputs: list[Node]) -> list[Node]:
         """The graph to compile, whose first outputs have the values of `outputs`."""
         if self.mode == "folded":
             constants = {x: replace(x, op="const") for x in inputs_of(outputs)}
             return substitute(outputs, constants)
-        return [*outputs, ballast()] if self.mode == "threads" else outputs
+        return [*outputs, ballast()] if self.mode in THREADED_MODES else outputs
 
 
 def every_kind(seed: int) -> list[Variant]:
