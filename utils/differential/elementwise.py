@@ -93,7 +93,8 @@ class ElementwiseGenerator(TensorGenerator):
             return None
         bound, shift = x.bound * y.bound, 0
         if x.element == "i32" and self.chance(0.8):
-            shift = max(int(bound).bit_length() - self.randint(0, 30), 1)
+            # At 63, rounding the greatest product overflows the pseudocode's int64_t.
+            shift = min(max(int(bound).bit_length() - self.randint(0, 30), 1), 62)
         element = x.element if x.is_float else "i32"
         bound = min(bound / 2**shift + 1, 1e39 if x.is_float else limit("i32"))
         y = combine("mul", [x, y], element=element, bound=bound)
