@@ -7,6 +7,13 @@ project(Tosaic VERSION 0.1.0 LANGUAGES C CXX)
 
 option(TOSAIC_WHEEL "Build only the Python package, with LLVM and the tools inside it" OFF)
 option(TOSAIC_PYTHON "Build the Python package, which needs pybind11" ${TOSAIC_WHEEL})
+option(TOSAIC_FUZZ "Build the fuzzers, and everything with ASan and UBSan" OFF)
+
+if(TOSAIC_FUZZ)
+  add_compile_options(-O1 -gline-tables-only -UNDEBUG -D_GLIBCXX_ASSERTIONS
+    -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=address,undefined)
+endif()
 
 include(GNUInstallDirs)
 include(TosaicDependencies)
@@ -23,4 +30,7 @@ if(NOT TOSAIC_WHEEL)
   # What follows is for developers, and is not installed.
   add_subdirectory(utils/tosaic-type-rows)
   add_subdirectory(test)
+endif()
+if(TOSAIC_FUZZ)
+  add_subdirectory(utils/fuzz)
 endif()

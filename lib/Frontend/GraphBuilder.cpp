@@ -9,6 +9,7 @@
 
 #include "tosaic/Frontend/Quantization.h"
 #include "tosaic/Support/Constant.h"
+#include "tosaic/Support/Extent.h"
 #include "tosaic/Support/Limits.h"
 
 #include "mlir/IR/Dominance.h"
@@ -28,7 +29,8 @@ static constexpr int64_t rewritesPerByte = 64;
 
 GraphBuilder::GraphBuilder(MLIRContext &context, StringRef fileName)
     : ops(&context), fileLoc(FileLineColLoc::get(&context, fileName, 0, 0)),
-      loc(fileLoc), module(ModuleOp::create(fileLoc)) {
+      loc(fileLoc), module(ModuleOp::create(fileLoc)),
+      spareBytes(limits::maxComputedBytes) {
   context.loadDialect<TosaicDialect, func::FuncDialect>();
   ops.setInsertionPointToEnd(module->getBody());
   graph = func::FuncOp::create(ops, loc, "main", ops.getFunctionType({}, {}));
@@ -57,12 +59,25 @@ Expr GraphBuilder::fail(std::optional<Rule> rule, const Twine &message) {
 bool GraphBuilder::admit(ArrayRef<int64_t> shape) {
   if (!ok())
     return false;
-  if (++numOperators > limits::maxOperators)
-    refuse("the model is past the limit of {0} operators",
-           limits::maxOperators);
+  if (llvm::Error excess = checkOperatorCount(++numOperators))
+    refuse("{0}", toString(std::move(excess)));
   if (llvm::Error excess = countElements(shape).takeError())
     refuse("{0}", toString(std::move(excess)));
   return ok();
+}
+
+void GraphBuilder::unroll(int64_t count, function_ref<void(int64_t)> step) {
+  for (int64_t index = 0; index < count && ok(); ++index) {
+    uint64_t before = numOperators;
+    step(index);
+    // The first step also pays for what the others share.
+    if (index != 1)
+      continue;
+    if (llvm::Error excess =
+            checkOperatorCount(llvm::SaturatingMultiplyAdd<uint64_t>(
+                numOperators - before, count - 2, numOperators)))
+      refuse("{0}", toString(std::move(excess)));
+  }
 }
 
 //===----------------------------------------------------------------------===//

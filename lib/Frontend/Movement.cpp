@@ -352,9 +352,12 @@ Expr stack(ArrayRef<Expr> inputs, int64_t axis) {
 
 Expr unrollAxis(const Expr &x, int64_t axis, bool backwards,
                 function_ref<Expr(int64_t)> step) {
+  if (!x)
+    return {};
   Exprs results;
-  for (int64_t i = 0; i < x.dim(axis) && x; ++i)
+  x.getBuilder().unroll(x.dim(axis), [&](int64_t i) {
     results.push_back(step(backwards ? x.dim(axis) - 1 - i : i));
+  });
   if (backwards)
     std::reverse(results.begin(), results.end());
   return stack(results, axis);

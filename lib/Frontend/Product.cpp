@@ -133,8 +133,10 @@ static Expr emitConvolution(const Factors &factors, ArrayRef<int64_t> shape,
 /// Applies `emit` to each group of channels in turn.
 static Expr emitGroups(const Factors &factors, int64_t groups,
                        function_ref<Expr(const Factors &)> emit) {
+  if (!factors.input)
+    return {};
   Exprs results;
-  for (int64_t group = 0; group < groups && factors.input; ++group) {
+  factors.input.getBuilder().unroll(groups, [&](int64_t group) {
     auto getPart = [&](const Expr &x, int64_t axis) {
       int64_t size = x.dim(axis) / groups;
       return slice(x, axis, group * size, size);
@@ -142,7 +144,7 @@ static Expr emitGroups(const Factors &factors, int64_t groups,
     results.push_back(emit(
         {getPart(factors.input, -1), getPart(factors.weights, 0),
          getPart(factors.bias, 0), factors.inputZero, factors.weightZero}));
-  }
+  });
   return concat(results, -1);
 }
 

@@ -83,11 +83,48 @@ Expr reduceMin(const Expr &x, ArrayRef<int64_t> axes) {
   return reduce<ReduceMinOp>(x, axes, true, minimum, getHighest(x.getType()));
 }
 
+/// The mean of each `count` i32 values, rounded towards zero. Their sum may not
+/// fit, so multiples of `count` are taken out of it as it grows.
+static Expr averageIntegers(const Expr &x, ArrayRef<int64_t> axes,
+                            int64_t count) {
+  // How many remainders can be added without overflow.
+  int64_t maxTerms = INT32_MAX / (count - 1);
+  if (maxTerms < 2)
+    return x.getBuilder().refuse("a mean of {0} integers is not supported",
+                                 count);
+  Expr rest = x, zero = x.getBuilder().scalar(I32, 0), mean = zero;
+  auto takeMultiples = [&] {
+    Expr multiples = rest / static_cast<double>(count);
+    rest = rest - multiples * static_cast<double>(count);
+    mean = mean + reduceSum(multiples, axes);
+  };
+  takeMultiples();
+  for (int64_t axis : axes) {
+    while (rest.resolveAxis(axis) && rest.dim(axis) > 1) {
+      int64_t terms = std::min(rest.dim(axis), maxTerms);
+      rest = padAxis(rest, axis, 0, llvm::mod(-rest.dim(axis), terms), zero);
+      rest = squeeze(reduceSum(splitAxis(rest, axis, {-1, terms}), axis + 1),
+                     axis + 1);
+      takeMultiples();
+    }
+  }
+  return mean + convert(less(mean, 0) & greater(rest, 0), I32) -
+         convert(greater(mean, 0) & less(rest, 0), I32);
+}
+
 Expr reduceMean(const Expr &x, ArrayRef<int64_t> axes) {
-  Expr sum = reduceSum(x, axes);
+  Shape reduced = x.getShape();
+  for (int64_t axis : axes) {
+    if (!x.resolveAxis(axis))
+      return {};
+    reduced[axis] = 1;
+  }
   int64_t count =
-      x.getNumElements() / std::max<int64_t>(sum.getNumElements(), 1);
-  return sum / static_cast<double>(count);
+      x.getNumElements() / std::max<int64_t>(llvm::product_of(reduced), 1);
+  // A constant of i64 is summed in 64 bits, and may need them.
+  if (!x || x.isFloat() || count < 2 || (x.isConstant() && x.getType() == I64))
+    return reduceSum(x, axes) / static_cast<double>(count);
+  return convert(averageIntegers(convert(x, I32), axes, count), x.getType());
 }
 
 Shape getAxesFrom(const Expr &x, int64_t first) {
@@ -118,12 +155,12 @@ Expr argTop(const Expr &x, int64_t axis, int64_t count) {
   Expr positions = alongAxis(builder.iota(x.dim(axis)), x, axis);
   Expr isLeft = builder.scalar(Bool, 1);
   Exprs indices = {convert(slice(x, axis, 0, 0), I32)};
-  for (int64_t found = 0; found < count && builder.ok(); ++found) {
+  builder.unroll(count, [&](int64_t) {
     Expr best = reduceMax(select(isLeft, x, getLowest(x.getType())), axis);
     Expr isBest = isLeft & (equal(x, best) | isNaN(x));
     indices.push_back(unsqueeze(argMax(convert(isBest, I8), axis), axis));
     isLeft = isLeft & ~equal(positions, indices.back());
-  }
+  });
   return concat(indices, axis);
 }
 

@@ -197,12 +197,12 @@ static Expr filterAxis(const Expr &x, const Sampling &sampling,
   weights = weights / reduceSum(weights, 0);
 
   Expr sum;
-  for (int64_t row = 0; row < 2 * radius && weights; ++row) {
+  x.getBuilder().unroll(2 * radius, [&](int64_t row) {
     Expr samples = takeSamples(x, sampling, getTap(row));
     Expr term =
         samples * alongAxis(pick(weights, 0, row), samples, sampling.axis);
     sum = row == 0 ? term : sum + term;
-  }
+  });
   return sum;
 }
 

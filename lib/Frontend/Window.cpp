@@ -95,9 +95,10 @@ static Expr combineWindows(const Expr &x, int64_t axis,
                         x.getBuilder().scalar(x.getType(), identity));
   int64_t count = window.countWindows(x.dim(axis));
   Expr result = slice(padded, axis, 0, count, window.stride);
-  for (int64_t k = 1; k < window.kernel && result; ++k)
-    result = combine(
-        result, slice(padded, axis, k * window.dilation, count, window.stride));
+  x.getBuilder().unroll(window.kernel - 1, [&](int64_t k) {
+    result = combine(result, slice(padded, axis, (k + 1) * window.dilation,
+                                   count, window.stride));
+  });
   return result;
 }
 

@@ -4,6 +4,8 @@ add_subdirectory(ONNX)
 add_tosaic_library(TosaicImport
   Diagnostics.cpp
   Import.cpp
+  MLIR/Bytecode.cpp
+  MLIR/Limits.cpp
   TOSA/Block.cpp
   TOSA/Declaration.cpp
   TOSA/Graph.cpp

@@ -10,11 +10,13 @@
 #include "TOSA/Graph.h"
 
 #include "tosaic/Import/Diagnostics.h"
+#include "tosaic/Import/MLIRLimits.h"
 #include "tosaic/Import/NNAPI.h"
 #include "tosaic/Import/ONNX.h"
 #include "tosaic/Support/Error.h"
 #include "tosaic/Support/File.h"
 #include "tosaic/Support/FloatMode.h"
+#include "tosaic/Support/Text.h"
 #include "tosaic/Upstream/Convert.h"
 
 #include "mlir/Bytecode/BytecodeReader.h"
@@ -47,10 +49,11 @@ static Format findFormat(llvm::MemoryBufferRef buffer) {
   return hasExtension(name, ".tosa") ? Format::TosaBinary : Format::MLIR;
 }
 
-/// Says what is wrong with a file that is left to MLIR's text parser, but is
-/// not text.
-static llvm::Error checkIsText(StringRef contents) {
-  if (!contents.take_front(256).contains('\0'))
+/// Says what is wrong with a file that is left to MLIR's parser, but is neither
+/// bytecode nor text.
+static llvm::Error checkIsMLIR(llvm::MemoryBufferRef buffer) {
+  StringRef contents = buffer.getBuffer();
+  if (isBytecode(buffer) || !contents.take_front(256).contains('\0'))
     return llvm::Error::success();
   StringRef identifier = contents.substr(4, 4);
   if (identifier == "TFL3")
@@ -62,31 +65,29 @@ static llvm::Error checkIsText(StringRef contents) {
                    "bytecode nor UTF-8 text");
 }
 
+/// Reports `error`, if it is one, and returns whether it is.
+static bool report(Location loc, llvm::Error error) {
+  if (!error)
+    return false;
+  emitError(loc) << llvm::toString(std::move(error));
+  return true;
+}
+
 static OwningOpRef<ModuleOp> importTosa(llvm::Expected<GraphFile> file,
                                         Location loc,
                                         const ImportOptions &options) {
-  if (file)
-    return importTosaGraph(*file, options.entry, loc);
-  emitError(loc) << llvm::toString(file.takeError());
-  return nullptr;
+  if (report(loc, file.takeError()))
+    return nullptr;
+  return importTosaGraph(*file, options.entry, loc);
 }
 
 static OwningOpRef<ModuleOp>
 importMLIR(std::unique_ptr<llvm::MemoryBuffer> buffer, Location loc,
            const ImportOptions &options) {
-  if (!isBytecode(*buffer)) {
-    StringRef text = dropByteOrderMark(buffer->getBuffer());
-    llvm::Error error = checkIsText(text);
-    if (!error)
-      error = checkNesting(text);
-    if (error) {
-      emitError(loc) << llvm::toString(std::move(error));
-      return nullptr;
-    }
-    if (text.size() != buffer->getBufferSize())
-      buffer = llvm::MemoryBuffer::getMemBufferCopy(
-          text, buffer->getBufferIdentifier());
-  }
+  buffer = dropByteOrderMark(std::move(buffer));
+  if (report(loc, checkIsMLIR(*buffer)) ||
+      report(loc, checkMLIRSource(*buffer)))
+    return nullptr;
   // Resources in bytecode share the buffer, and keep this alive.
   auto sources = std::make_shared<llvm::SourceMgr>();
   sources->AddNewSourceBuffer(std::move(buffer), llvm::SMLoc());
@@ -102,7 +103,7 @@ importMLIR(std::unique_ptr<llvm::MemoryBuffer> buffer, Location loc,
   OwningOpRef<ModuleOp> source = parseSourceFile<ModuleOp>(
       sources, ParserConfig(context, /*verifyAfterParse=*/false));
   context->allowUnregisteredDialects(allowedUnregistered);
-  if (!source)
+  if (!source || report(loc, checkAttributeNesting(*source)))
     return nullptr;
   (*source)->setLoc(loc);
   return convertFromTosa(*source, options);

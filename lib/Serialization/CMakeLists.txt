@@ -17,4 +17,5 @@ add_tosaic_library(TosaicSerialization
   Encoding.cpp
   GraphFile.cpp
   Record.cpp
+  Sharing.cpp
   LINK_LIBS TosaicSupport flatbuffers::flatbuffers_shared)

@@ -7,6 +7,8 @@
 
 #include "tosaic/Serialization/GraphFile.h"
 
+#include "Sharing.h"
+
 #include "tosaic/Serialization/V0_30_bfbs_generated.h"
 #include "tosaic/Serialization/V0_30_generated.h"
 #include "tosaic/Serialization/V0_41_bfbs_generated.h"
@@ -16,7 +18,8 @@
 #include "tosaic/Serialization/V1_bfbs_generated.h"
 #include "tosaic/Serialization/V1_generated.h"
 #include "tosaic/Support/Error.h"
-#include "tosaic/Support/File.h"
+#include "tosaic/Support/Limits.h"
+#include "tosaic/Support/Text.h"
 
 #include "flatbuffers/idl.h"
 #include "flatbuffers/reflection.h"
@@ -78,10 +81,13 @@ static llvm::Expected<std::optional<TosaVersion>> findVersion(int64_t major,
                    major == -1 ? 0 : major, minor);
 }
 
+/// Only constants may lie past the reach of a flatbuffer's offsets.
+static StringRef getFlatbuffer(const llvm::MemoryBuffer &file) {
+  return file.getBuffer().take_front(FLATBUFFERS_MAX_BUFFER_SIZE - 1);
+}
+
 static bool isValid(StringRef contents,
                     bool (*verify)(flatbuffers::Verifier &)) {
-  // Only constants may lie past the reach of a flatbuffer's offsets.
-  contents = contents.take_front(FLATBUFFERS_MAX_BUFFER_SIZE - 1);
   flatbuffers::Verifier::Options options;
   // More tables than fit side by side can only be the same ones over again.
   options.max_tables = contents.size() / sizeof(flatbuffers::soffset_t);
@@ -103,7 +109,11 @@ llvm::Expected<GraphFile>
 GraphFile::verify(std::shared_ptr<llvm::MemoryBuffer> buffer,
                   std::optional<TosaVersion> version) {
   GraphFile file(buffer, version.value_or(TosaVersion::V0_41));
-  if (!isValid(buffer->getBuffer(), getFormat(file.version).verify))
+  if (sharesTooMuch(getFlatbuffer(*buffer), getSchema(file.version)))
+    return makeError("the TOSA flatbuffer's tables share so much that it is "
+                     "past the limit of {0} times its size",
+                     limits::maxSharing);
+  if (!isValid(getFlatbuffer(*buffer), getFormat(file.version).verify))
     return makeError("the TOSA flatbuffer is damaged or cut short");
   if (!version)
     for (Record block : file.getBlocks())
@@ -121,7 +131,7 @@ llvm::Expected<GraphFile>
 GraphFile::fromBinary(std::shared_ptr<llvm::MemoryBuffer> buffer) {
   if (!isBinary(buffer->getBuffer()))
     return makeError("not a TOSA flatbuffer: its identifier is missing");
-  if (!isValid(buffer->getBuffer(), VerifyVersionedGraphBuffer))
+  if (!isValid(getFlatbuffer(*buffer), VerifyVersionedGraphBuffer))
     return makeError("the TOSA flatbuffer is damaged or cut short");
   const Version *numbers =
       GetVersionedGraph(buffer->getBufferStart())->version();
@@ -144,6 +154,8 @@ static std::string describeParseError(StringRef error, StringRef text) {
 }
 
 llvm::Expected<GraphFile> GraphFile::fromJSON(StringRef text) {
+  if (llvm::Error error = checkOperatorKeys(text, "op"))
+    return error;
   // The flatbuffers parser needs the schema first, and a union's type beside
   // its value. Reading the JSON gives the one, and writing it with sorted keys
   // the other.

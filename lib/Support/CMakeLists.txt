@@ -2,10 +2,13 @@ add_tosaic_library(TosaicSupport
   Constant.cpp
   ElementType.cpp
   Error.cpp
+  Extent.cpp
   File.cpp
   Npy.cpp
   OutputFiles.cpp
   Resources.cpp
   Tensor.cpp
   TensorFile.cpp
-  TensorJSON.cpp)
+  TensorJSON.cpp
+  TestDescription.cpp
+  Text.cpp)

@@ -8,7 +8,6 @@
 #include "tosaic/Support/File.h"
 
 #include "tosaic/Support/Error.h"
-#include "tosaic/Support/Limits.h"
 #include "tosaic/Support/OutputFiles.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -61,108 +60,4 @@ std::string tosaic::getSafeFileName(StringRef name) {
   if (safe.empty() || safe == "." || safe == "..")
     safe += '_';
   return safe;
-}
-
-StringRef tosaic::dropByteOrderMark(StringRef text) {
-  text.consume_front("\xEF\xBB\xBF");
-  return text;
-}
-
-/// Returns the position of the quote that closes the string at `open`, or of
-/// the last character if none does.
-static size_t findClosingQuote(StringRef text, size_t open) {
-  size_t position = text.find_first_of("\"\\", open + 1);
-  while (position != StringRef::npos && text[position] == '\\')
-    position = text.find_first_of("\"\\", position + 2);
-  return std::min(position, text.size() - 1);
-}
-
-llvm::Error tosaic::checkNesting(StringRef text) {
-  SmallString<64> open;
-  for (size_t position = 0; position < text.size(); ++position) {
-    switch (char c = text[position]) {
-    case '"':
-      position = findClosingQuote(text, position);
-      break;
-    case '/':
-      if (text.substr(position).starts_with("//"))
-        position = std::min(text.find_first_of("\r\n", position), text.size());
-      break;
-    case '(':
-    case '[':
-    case '{':
-    case '<':
-      open.push_back(c);
-      if (open.size() > limits::maxBracketNesting)
-        return makeError("line {0}: brackets nest past the limit of {1}",
-                         text.take_front(position).count('\n') + 1,
-                         limits::maxBracketNesting);
-      break;
-    case '>':
-      if (open.ends_with("<") && text[position - 1] != '-')
-        open.pop_back();
-      break;
-    case ')':
-    case ']':
-    case '}':
-      // A `<` that is still open was a comparison.
-      open.truncate(open.str().rtrim('<').size());
-      if (!open.empty())
-        open.pop_back();
-      break;
-    default:
-      break;
-    }
-  }
-  return llvm::Error::success();
-}
-
-/// Puts quotes around the words that are not JSON's own, and drops comments and
-/// the comma after a last element.
-static std::string makeStrictJSON(StringRef text) {
-  std::string strict;
-  size_t copied = 0;
-  auto replace = [&](size_t position, size_t length, const Twine &with) {
-    strict += text.slice(copied, position);
-    strict += with.str();
-    copied = position + length;
-  };
-  auto isInWord = [](char c) {
-    return llvm::isAlnum(c) || c == '_' || c == '-' || c == '.';
-  };
-  for (size_t position = 0; position < text.size(); ++position) {
-    StringRef rest = text.substr(position);
-    if (rest.front() == '"') {
-      position = findClosingQuote(text, position);
-    } else if (rest.starts_with("//")) {
-      size_t length = std::min(rest.find_first_of("\r\n"), rest.size());
-      replace(position, length, "");
-      position += length - 1;
-    } else if (rest.front() == ',') {
-      StringRef next = rest.drop_front().ltrim();
-      while (next.starts_with("//"))
-        next = next.substr(next.find_first_of("\r\n")).ltrim();
-      if (next.starts_with("]") || next.starts_with("}"))
-        replace(position, 1, " ");
-    } else if (isInWord(rest.front())) {
-      StringRef word = rest.take_while(isInWord);
-      StringRef unsignedWord = word.ltrim('-');
-      if (!unsignedWord.empty() && !llvm::isDigit(unsignedWord.front()) &&
-          word != "true" && word != "false" && word != "null")
-        replace(position, word.size(), "\"" + word + "\"");
-      position += word.size() - 1;
-    }
-  }
-  strict += text.substr(copied);
-  return strict;
-}
-
-llvm::Expected<llvm::json::Value> tosaic::parseJSON(StringRef text) {
-  std::string strict = makeStrictJSON(dropByteOrderMark(text));
-  if (llvm::Error error = checkNesting(strict))
-    return error;
-  llvm::Expected<llvm::json::Value> value = llvm::json::parse(strict);
-  if (!value)
-    return addContext("not valid JSON", value.takeError());
-  return value;
 }

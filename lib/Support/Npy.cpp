@@ -86,7 +86,7 @@ static llvm::Expected<Header> parseHeader(StringRef dictionary) {
   if (!tuple.consume_front("(") || !tuple.contains(')'))
     return makeError("the header gives no shape");
   for (tuple = tuple.ltrim(); !tuple.starts_with(")");
-       tuple = tuple.ltrim("L, "))
+       tuple = tuple.ltrim("L, \t\r\n"))
     if (tuple.consumeInteger(10, header.shape.emplace_back()))
       return makeError("the header's shape is not a tuple of integers");
   return header;

@@ -6,9 +6,10 @@
 //===----------------------------------------------------------------------===//
 
 #include "tosaic/Support/Error.h"
-#include "tosaic/Support/File.h"
 #include "tosaic/Support/TensorFile.h"
+#include "tosaic/Support/Text.h"
 
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSwitch.h"
 
 #include <cmath>
@@ -48,6 +49,17 @@ static std::optional<double> getFloat(const json::Value &value) {
       .Default(std::nullopt);
 }
 
+/// The parser makes a double of a number that is written as one or is past 64
+/// bits, and a large double is not the integer that the text had.
+static std::optional<int64_t> getInteger(const json::Value &value) {
+  if (std::abs(value.getAsNumber().value_or(0)) < 0x1p53)
+    return value.getAsInteger();
+  int64_t number = 0;
+  if (!llvm::to_integer(llvm::formatv("{0}", value).str(), number, 10))
+    return std::nullopt;
+  return number;
+}
+
 /// Stores `value` if it is one of the tensor's type.
 static bool setElement(Tensor &tensor, int64_t index,
                        const json::Value &value) {
@@ -55,7 +67,10 @@ static bool setElement(Tensor &tensor, int64_t index,
   if (isFloat(type)) {
     std::optional<double> number = getFloat(value);
     tensor.setDouble(index, number.value_or(0));
-    return number.has_value();
+    // Decimals are rounded, but not out of the type's range.
+    double stored = tensor.getDouble(index);
+    return number && std::isnan(stored) == std::isnan(*number) &&
+           std::isinf(stored) == std::isinf(*number);
   }
   std::optional<int64_t> number;
   if (type == ElementType::Bool && value.getAsBoolean())
@@ -63,7 +78,7 @@ static bool setElement(Tensor &tensor, int64_t index,
   else if (type == ElementType::U64)
     number = value.getAsUINT64();
   else
-    number = value.getAsInteger();
+    number = getInteger(value);
   tensor.setInt(index, number.value_or(0));
   return tensor.getInt(index) == number;
 }

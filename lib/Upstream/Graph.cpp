@@ -10,7 +10,7 @@
 #include "Operators.h"
 #include "tosaic/Dialect/Ops.h"
 #include "tosaic/Dialect/Rules.h"
-#include "tosaic/Support/Limits.h"
+#include "tosaic/Support/Extent.h"
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/Quant/IR/Quant.h"
@@ -21,7 +21,6 @@
 #include "mlir/IR/Verifier.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/SetVector.h"
-#include "llvm/Support/SaveAndRestore.h"
 
 using namespace mlir;
 using namespace mlir::tosaic;
@@ -82,6 +81,9 @@ public:
       functions.try_emplace(function.getSymNameAttr(), function);
   }
 
+  /// Checks the limits on operators and nesting, from `function` down.
+  LogicalResult checkLimits(func::FuncOp function) const;
+
   /// Converts the body of `function`, and returns its results.
   FailureOr<Values> convertFunction(func::FuncOp function, ValueRange inputs);
 
@@ -95,15 +97,40 @@ private:
   FailureOr<Values> convertControlFlow(Operation *op, Location loc,
                                        ValueRange inputs, IRMapping &mapping);
   Location getLocation(Operation *op) const;
+  func::FuncOp findCallee(func::CallOp call) const;
 
   ModuleOp source;
   OpBuilder &builder;
   DenseMap<StringAttr, func::FuncOp> functions;
   unsigned numOps = 0;
-  /// The calls and regions around the op being converted.
-  unsigned depth = 0;
 };
 } // namespace
+
+func::FuncOp GraphConverter::findCallee(func::CallOp call) const {
+  FlatSymbolRefAttr name = call.getCalleeAttr();
+  func::FuncOp callee = name ? functions.lookup(name.getAttr()) : nullptr;
+  return callee && isDefined(callee) ? callee : nullptr;
+}
+
+LogicalResult GraphConverter::checkLimits(func::FuncOp function) const {
+  llvm::Error error = checkExtent(&function.getBody(), [&](const void *graph) {
+    GraphOutline outline;
+    for (Operation &op :
+         static_cast<Region *>(const_cast<void *>(graph))->getOps()) {
+      if (!op.hasTrait<OpTrait::IsTerminator>())
+        ++outline.numOperators;
+      llvm::append_range(outline.callees,
+                         llvm::make_pointer_range(op.getRegions()));
+      if (auto call = dyn_cast<func::CallOp>(op))
+        if (func::FuncOp callee = findCallee(call))
+          outline.callees.push_back(&callee.getBody());
+    }
+    return outline;
+  });
+  if (error)
+    return emitError(function.getLoc()) << llvm::toString(std::move(error));
+  return success();
+}
 
 /// Checks that `values` can have the types that `op` declares for them.
 static LogicalResult checkDeclaredTypes(Operation *op, Rule rule,
@@ -152,19 +179,12 @@ FailureOr<GraphConverter::Values>
 GraphConverter::convertGraph(Region &graph, ValueRange inputs,
                              IRMapping &mapping) {
   Location loc = graph.getLoc();
-  llvm::SaveAndRestore nested(depth, depth + 1);
-  if (depth > limits::maxRegionNesting)
-    return emitError(loc) << "calls and control flow are recursive, or nested "
-                             "past the limit of "
-                          << limits::maxRegionNesting;
   if (!graph.hasOneBlock())
     return emitError(loc) << "a graph must have one block";
 
   mapping.map(graph.getArguments(), inputs);
   for (Operation &op : graph.front()) {
-    if (++numOps > limits::maxOperators)
-      return emitError(loc) << "the model has more than the limit of "
-                            << limits::maxOperators << " operators";
+    ++numOps;
     Values operands;
     for (Value operand : op.getOperands()) {
       if (isa<tosa::shapeType>(operand.getType()) && findCounterpart(&op))
@@ -227,10 +247,10 @@ bool upstream::isDefined(func::FuncOp function) {
 FailureOr<GraphConverter::Values>
 GraphConverter::convertCall(func::CallOp call, Location loc,
                             ValueRange inputs) {
-  FlatSymbolRefAttr name = call.getCalleeAttr();
-  func::FuncOp callee = name ? functions.lookup(name.getAttr()) : nullptr;
-  if (!callee || !isDefined(callee))
-    return emitError(loc) << "the function " << name << " is not defined";
+  func::FuncOp callee = findCallee(call);
+  if (!callee)
+    return emitError(loc) << "the function " << call.getCalleeAttr()
+                          << " is not defined";
   FailureOr<Values> outputs = convertFunction(callee, inputs);
   if (failed(outputs) ||
       failed(checkDeclaredTypes(call, Rule::WrongOutputType, *outputs,
@@ -343,6 +363,8 @@ GraphConverter::convertControlFlow(Operation *op, Location loc,
 FailureOr<SmallVector<Value>> upstream::inlineGraph(OpBuilder &builder,
                                                     func::FuncOp function,
                                                     ValueRange inputs) {
-  return GraphConverter(function->getParentOfType<ModuleOp>(), builder)
-      .convertFunction(function, inputs);
+  GraphConverter converter(function->getParentOfType<ModuleOp>(), builder);
+  if (failed(converter.checkLimits(function)))
+    return failure();
+  return converter.convertFunction(function, inputs);
 }

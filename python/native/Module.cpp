@@ -18,9 +18,11 @@
 #include "tosaic/Emit/ProgramFile.h"
 #include "tosaic/Import/Diagnostics.h"
 #include "tosaic/Import/Import.h"
+#include "tosaic/Import/MLIRLimits.h"
 #include "tosaic/Pipeline/Compile.h"
 #include "tosaic/Pipeline/Registration.h"
 #include "tosaic/Support/File.h"
+#include "tosaic/Support/Text.h"
 #include "tosaic/Version.h"
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
@@ -297,12 +299,14 @@ static py::str runPasses(const std::string &ir, const std::string &pipeline) {
     if (failed(parsePassPipeline(dropAnchor(pipeline), pm, errors)))
       check(makeError("{0}", StringRef(message).trim()));
     StringRef text = dropByteOrderMark(ir);
-    check(checkNesting(text));
+    check(checkMLIRSource({text, "<text>"}));
     OwningOpRef<ModuleOp> module;
     check(captureErrors(*context, [&] {
       module = parseSourceString<ModuleOp>(text, context.get(), "<text>");
-      return module ? pm.run(*module) : failure();
+      return success(module.get() != nullptr);
     }));
+    check(checkAttributeNesting(*module));
+    check(captureErrors(*context, [&] { return pm.run(*module); }));
     module->print(os);
   }));
 }

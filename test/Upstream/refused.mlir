@@ -145,7 +145,7 @@ func.func @main(%x: tensor<2x3xf32>) {
 }
 
 //--- recursion.mlir
-// CHECK: recursive, or nested past the limit of 64
+// CHECK: a graph runs itself, or nests past the limit of 64
 // CHECK: status 3
 func.func @main(%x: tensor<2x3xf32>) {
   call @main(%x) : (tensor<2x3xf32>) -> ()

@@ -211,7 +211,7 @@ def test_functions_take_their_caller_s_attributes():
 
 
 def test_recursion_is_refused():
-    with pytest.raises(tosaic.Error, match="nest past the limit"):
+    with pytest.raises(tosaic.Error, match="runs itself"):
         compile_model(with_function(node("F", domain="local")))
 
 

@@ -94,6 +94,9 @@ def test_element_types(echo, mlir_type, contents, printed):
         ("1xf32", b"PK\3\4", "not a .npy file"),
         ("2x1xi8", as_json("int8", [[1], [2, 3]]), "the lists are ragged"),
         ("1xi8", as_json("int8", [1.5]), "element 0 is 1.5, which is no value of int8"),
+        ("1xf32", as_json("float32", [1e39]), "which is no value of float32"),
+        ("1xf8E4M3FN", as_json("float8_e4m3fn", [np.inf]), "which is no value of"),
+        ("1xi48", as_json("int64", [-(2**63) - 1]), "which is no value of int64"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )

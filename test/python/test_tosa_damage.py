@@ -1,4 +1,4 @@
-"""A TOSA file that is damaged, untidy or too large gets a clear answer."""
+"""A TOSA file that is damaged or untidy gets a clear answer."""
 
 import json
 import os
@@ -8,26 +8,11 @@ import subprocess
 
 import numpy as np
 import pytest
-from tosa_files import ROOT, block, evaluate, graph, op, run, tensor, write
+from tosa_files import ROOT, block, branch, branch_chain, evaluate, graph, op, run, tensor, write
 
 
 def ints(names):
     return [tensor(name, [2], "INT32") for name in names]
-
-
-def branch(name, then, otherwise):
-    choice = op("COND_IF", "c c", "y", "CondIf", then_graph=then, else_graph=otherwise)
-    return block([choice], [tensor(t, [], "BOOL") for t in "cy"], "c", name=name)
-
-
-def chain(depth, share):
-    """Blocks that each run the next, from one branch or from both."""
-    names = ["main", *(f"level{i}" for i in range(1, depth)), "leaf"]
-    blocks = [
-        branch(name, inner, inner if share else "leaf")
-        for name, inner in zip(names, names[1:], strict=False)
-    ]
-    return [*blocks, block([], [tensor("c", [], "BOOL")], "c", "c", name="leaf")]
 
 
 BROKEN = {
@@ -41,12 +26,6 @@ BROKEN = {
     "declared twice": (3, [block([op("ABS", "x", "y")], ints("xyy"))]),
     "the block 'gone' is undefined": (3, [branch("main", "gone", "gone")]),
     "runs itself": (3, [branch("main", "main", "main")]),
-    "nests past the limit of 64": (3, chain(65, share=False)),
-    "past the limit of 1000000 operators": (3, chain(60, share=True)),
-    "past the limit of 2147483647 elements": (
-        3,
-        [block([], [tensor("x", [2**31 - 1] * 3, "INT8")], outputs="x")],
-    ),
     "WrongInputList": (2, [block([op("ABS", "x nowhere", "y")], ints("xy"))]),
     "WrongOutputList": (2, [block([op("ABS", "x", "")], ints("xy"))]),
     "WrongAttribute": (2, [block([op("REVERSE", "x", "y")], ints("xy"))]),
@@ -68,7 +47,7 @@ def test_broken_graph(tmp_path, message):
 
 
 def test_the_deepest_nesting_is_read(tmp_path):
-    model = write(tmp_path / "graph.json", graph("1.0", *chain(64, share=False)))
+    model = write(tmp_path / "graph.json", graph("1.0", *branch_chain(64, share=False)))
     assert run("tosaic-translate", model).count("tosaic.cond_if") == 64
 
 
@@ -100,6 +79,7 @@ def shuffled(text):
         re.sub(r'"(\w+)":', r"\1:", CLEAN),
         '// a comment with a "\n' + CLEAN.replace('"y"\n', '"y",\n'),
         CLEAN.replace('"y"\n', '"y", // the last\n// of them\n'),
+        "/* a comment\n with a [ */" + CLEAN,
         shuffled(CLEAN),
     ],
     ids=[
@@ -108,6 +88,7 @@ def shuffled(text):
         "bare keys",
         "comment and commas",
         "comma, comment",
+        "block comment",
         "key order",
     ],
 )
@@ -123,7 +104,6 @@ def test_untidy_json(tmp_path, text):
     [
         ("", "the file is empty"),
         (CLEAN[:100], "not valid JSON"),
-        ("[" * 100_000, "brackets nest past the limit"),
         ('{"type": "int8"}', "not a TOSA graph: it has no version"),
         (CLEAN.replace("41", "57"), "TOSA version 0.57 is unknown"),
         (CLEAN.replace("41", '"30"'), """the version's _minor is "30", must be an"""),

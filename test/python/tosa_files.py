@@ -61,6 +61,21 @@ def block(operators, tensors, inputs="x", outputs="y", name="main", **fields):
     }
 
 
+def branch(name, then, otherwise):
+    choice = op("COND_IF", "c c", "y", "CondIf", then_graph=then, else_graph=otherwise)
+    return block([choice], [tensor(t, [], "BOOL") for t in "cy"], "c", name=name)
+
+
+def branch_chain(depth, share):
+    """Blocks that each run the next, from one branch or from both."""
+    names = ["main", *(f"level{i}" for i in range(1, depth)), "leaf"]
+    blocks = [
+        branch(name, inner, inner if share else "leaf")
+        for name, inner in zip(names, names[1:], strict=False)
+    ]
+    return [*blocks, block([], [tensor("c", [], "BOOL")], "c", "c", name="leaf")]
+
+
 def graph(version, *blocks):
     major, minor = map(int, version.split("."))
     numbers = {"_major": major, "_minor": minor, "_patch": 0, "_draft": False}

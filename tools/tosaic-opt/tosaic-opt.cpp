@@ -5,7 +5,11 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "tosaic/Import/MLIRLimits.h"
 #include "tosaic/Pipeline/Registration.h"
+#include "tosaic/Support/Error.h"
+#include "tosaic/Support/File.h"
+#include "tosaic/Support/Text.h"
 #include "tosaic/Version.h"
 
 #include "mlir/InitAllDialects.h"
@@ -13,16 +17,55 @@
 #include "mlir/InitAllPasses.h"
 #include "mlir/Tools/mlir-opt/MlirOptMain.h"
 #include "llvm/Support/CommandLine.h"
+#include "llvm/Support/InitLLVM.h"
+#include "llvm/Support/WithColor.h"
+
+using namespace mlir;
+using namespace mlir::tosaic;
+
+static LogicalResult report(llvm::Error error) {
+  if (!error)
+    return success();
+  llvm::WithColor::defaultErrorHandler(std::move(error));
+  return failure();
+}
+
+/// Does what `mlir-opt` does, but reads and writes as the other tools do.
+static LogicalResult optimize(StringRef input, StringRef output,
+                              DialectRegistry &registry) {
+  auto config = MlirOptMainConfig::createFromCLOptions();
+  std::unique_ptr<llvm::MemoryBuffer> buffer;
+  if (config.shouldShowDialects() || config.shouldListPasses())
+    buffer = llvm::MemoryBuffer::getMemBuffer("");
+  else if (failed(report(readFile(input).moveInto(buffer))))
+    return failure();
+  buffer = dropByteOrderMark(std::move(buffer));
+  if (failed(report(addContext(input, checkMLIRSource(*buffer)))))
+    return failure();
+
+  std::string result;
+  llvm::raw_string_ostream stream(result);
+  LogicalResult status =
+      MlirOptMain(stream, std::move(buffer), registry, config);
+  // With `--split-input-file`, the parts that succeeded are still printed.
+  if (failed(status) && output != "-")
+    return failure();
+  if (failed(report(writeFile(output, [&](raw_ostream &os) { os << result; }))))
+    return failure();
+  return status;
+}
 
 int main(int argc, char **argv) {
-  mlir::DialectRegistry registry;
-  mlir::registerAllDialects(registry);
-  mlir::registerAllExtensions(registry);
-  mlir::registerAllPasses();
-  mlir::tosaic::registerDialects(registry);
-  mlir::tosaic::registerPasses();
+  llvm::InitLLVM init(argc, argv);
+  DialectRegistry registry;
+  registerAllDialects(registry);
+  registerAllExtensions(registry);
+  registerAllPasses();
+  tosaic::registerDialects(registry);
+  tosaic::registerPasses();
   llvm::cl::AddExtraVersionPrinter(
       [](llvm::raw_ostream &os) { os << "Tosaic " TOSAIC_VERSION "\n"; });
-  return mlir::asMainReturnCode(
-      mlir::MlirOptMain(argc, argv, "Tosaic's optimizer driver\n", registry));
+  auto [input, output] = registerAndParseCLIOptions(
+      argc, argv, "Tosaic's optimizer driver\n", registry);
+  return asMainReturnCode(optimize(input, output, registry));
 }

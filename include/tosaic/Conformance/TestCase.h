@@ -11,32 +11,17 @@
 #include "tosaic/Pipeline/Compile.h"
 #include "tosaic/Support/Error.h"
 #include "tosaic/Support/TensorFile.h"
+#include "tosaic/Support/TestDescription.h"
 
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/IR/OwningOpRef.h"
 
 namespace mlir::tosaic {
 
-/// Tensors of a graph, and the files that hold them, in the same order.
-struct TensorFiles {
-  std::vector<std::string> names;
-  std::vector<std::string> files;
-};
-
 /// A graph with its inputs and what must come of them.
-struct TestCase {
+struct TestCase : TestDescription {
   /// Reads a `desc.json`.
   static llvm::Expected<TestCase> read(StringRef path);
-
-  /// Checks that there is a graph, and a file for each name.
-  llvm::Error verify() const;
-
-  /// Returns the path of one of the case's files.
-  std::string resolve(StringRef file) const;
-
-  /// The same for a tensor, whose data may be in a `.json` beside the `.npy`
-  /// that is named.
-  std::string resolveTensor(StringRef file) const;
 
   /// Reads the inputs as their files store them.
   llvm::Expected<SmallVector<Tensor, 0>> readInputs() const;
@@ -61,25 +46,6 @@ struct TestCase {
   /// Returns the position in `signature` of each output that the case names.
   llvm::Expected<SmallVector<size_t>>
   findOutputs(const Signature &signature) const;
-
-  /// Where the case is described, and the folder that its files are relative
-  /// to.
-  std::string path = "the command line";
-  std::string folder = ".";
-  std::string graphFile;
-  TensorFiles inputs;
-  TensorFiles outputs;
-  TensorFiles variables;
-
-  Status expectedStatus = Status::Valid;
-  /// The files with the outputs' right values, if the case has them.
-  std::vector<std::string> expectedFiles;
-  /// Whether the case is one of Arm's for 1.0, which are made for level 8K.
-  bool isForLevel8K = false;
-  /// Whether the case has `compliance` data, for Arm's verifier to judge it by.
-  bool hasCompliance = false;
-  /// Whether that needs a second reference result, which bounds the error.
-  bool needsBounds = false;
 };
 
 /// The status that the reference model gives for `error`, which is left

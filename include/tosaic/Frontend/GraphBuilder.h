@@ -49,6 +49,10 @@ public:
   /// past its limit. Returns `ok()`.
   bool admit(ArrayRef<int64_t> shape);
 
+  /// Calls `step` with each index below `count`, until there is an error. Steps
+  /// cost alike, so too many for the limit on operators are refused early.
+  void unroll(int64_t count, function_ref<void(int64_t)> step);
+
   Expr addInput(const TensorSpec &spec);
   void addOutput(const TensorSpec &spec, const Expr &output);
 
@@ -181,7 +185,7 @@ private:
   unsigned depth = 0;
   /// How much more may be computed at import. It grows with the model's own
   /// constants, so that time and memory stay linear in the model's size.
-  int64_t spareBytes = int64_t{1} << 30;
+  int64_t spareBytes;
 };
 
 } // namespace mlir::tosaic::frontend

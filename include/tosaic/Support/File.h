@@ -10,7 +10,6 @@
 
 #include "mlir/Support/LLVM.h"
 #include "llvm/Support/Error.h"
-#include "llvm/Support/JSON.h"
 #include "llvm/Support/MemoryBuffer.h"
 
 #include <memory>
@@ -36,18 +35,6 @@ bool hasExtension(StringRef path, StringRef extension);
 /// Turns a tensor's name into that of a file with no folder in it, so that a
 /// model cannot choose where we write.
 std::string getSafeFileName(StringRef name);
-
-/// Returns `text` without its UTF-8 byte-order mark, if it has one.
-StringRef dropByteOrderMark(StringRef text);
-
-/// Refuses text whose brackets nest past the limit, before a recursive parser
-/// sees it. Strings in double quotes and `//` comments do not count.
-llvm::Error checkNesting(StringRef text);
-
-/// Parses JSON as people save it: with a byte-order mark, comments, trailing
-/// commas, and bare words, such as keys and Python's `NaN`, which become
-/// strings.
-llvm::Expected<llvm::json::Value> parseJSON(StringRef text);
 
 } // namespace mlir::tosaic
 

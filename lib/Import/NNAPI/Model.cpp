@@ -8,7 +8,8 @@
 #include "Model.h"
 
 #include "tosaic/Support/Error.h"
-#include "tosaic/Support/File.h"
+#include "tosaic/Support/Extent.h"
+#include "tosaic/Support/Text.h"
 
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/Support/Base64.h"
@@ -92,7 +93,23 @@ static bool fromJSON(const json::Value &value, Graph &graph, json::Path path) {
                path, "an operand's position is out of range");
 }
 
+/// Checks the limits on operators and nesting, from the main graph down.
+static llvm::Error checkLimits(ArrayRef<Graph> graphs) {
+  return checkExtent(&graphs.front(), [&](const void *pointer) {
+    const Graph &graph = *static_cast<const Graph *>(pointer);
+    GraphOutline outline = {graph.operations.size(), {}};
+    for (const OperationInfo &operation : graph.operations)
+      for (uint64_t input : operation.inputs)
+        if (std::optional<uint64_t> callee = graph.operands[input].graph)
+          outline.callees.push_back(&graphs[*callee]);
+    return outline;
+  });
+}
+
 llvm::Expected<std::vector<Graph>> parseModel(StringRef text) {
+  // A graph has this key too, and it counts as an operator when it is built.
+  if (llvm::Error error = checkOperatorKeys(text, "outputs"))
+    return error;
   llvm::Expected<json::Value> value = parseJSON(text);
   if (!value)
     return value.takeError();
@@ -107,6 +124,8 @@ llvm::Expected<std::vector<Graph>> parseModel(StringRef text) {
     for (const OperandInfo &operand : graph.operands)
       if (operand.graph >= graphs.size())
         return makeError("there is no graph {0}", *operand.graph);
+  if (llvm::Error error = checkLimits(graphs))
+    return error;
   return graphs;
 }
 

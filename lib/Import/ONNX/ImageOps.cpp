@@ -127,6 +127,7 @@ static Expr translatePool(Node &node, const Expr &input,
                           bool countsPadding = false) {
   Expr x = toChannelsLast(input);
   Window window = getWindow(node);
+  // With `auto_pad`, the specification gives the same sizes in either mode.
   bool roundsUp =
       node.getFlag("ceil_mode") && getAutoPad(node) == AutoPad::Explicit;
   for (auto [i, axis] : llvm::enumerate(window)) {

@@ -9,14 +9,17 @@
 
 #include "Scope.h"
 #include "tosaic/Support/Error.h"
+#include "tosaic/Support/Extent.h"
 #include "tosaic/Support/File.h"
 #include "tosaic/Support/Limits.h"
+#include "tosaic/Support/Text.h"
 
 #include "mlir/IR/TypeUtilities.h"
 
 #include <google/protobuf/io/tokenizer.h>
 #include <google/protobuf/io/zero_copy_stream_impl_lite.h>
 #include <google/protobuf/text_format.h>
+#include <google/protobuf/wire_format_lite.h>
 
 #include <set>
 
@@ -73,11 +76,47 @@ struct FirstError : protobuf::io::ErrorCollector {
 };
 } // namespace
 
+/// Calls `visit` with each occurrence of the message field `number` in `bytes`,
+/// up to any damage.
+static void forEachMessage(StringRef bytes, int number,
+                           function_ref<void(StringRef)> visit) {
+  using Wire = protobuf::internal::WireFormatLite;
+  protobuf::io::CodedInputStream stream(bytes.bytes_begin(),
+                                        static_cast<int>(bytes.size()));
+  while (uint32_t tag = stream.ReadTag()) {
+    int size = 0;
+    if (tag != Wire::MakeTag(number, Wire::WIRETYPE_LENGTH_DELIMITED)) {
+      if (!Wire::SkipField(&stream, tag))
+        return;
+    } else if (stream.ReadVarintSizeAsInt(&size) && stream.Skip(size)) {
+      visit(bytes.take_front(stream.CurrentPosition()).take_back(size));
+    } else {
+      return;
+    }
+  }
+}
+
+/// Counts the nodes of a binary model's main graph. Once parsed, a node of two
+/// bytes takes a hundred times as many.
+static uint64_t countNodes(StringRef bytes) {
+  uint64_t count = 0;
+  forEachMessage(bytes, onnx::ModelProto::kGraphFieldNumber,
+                 [&](StringRef graph) {
+                   forEachMessage(graph, onnx::GraphProto::kNodeFieldNumber,
+                                  [&](StringRef) { ++count; });
+                 });
+  return count;
+}
+
 static llvm::Error parse(llvm::MemoryBufferRef buffer,
                          onnx::ModelProto &model) {
   StringRef bytes = dropByteOrderMark(buffer.getBuffer());
   if (bytes.size() > INT_MAX)
     return makeError("an ONNX file over 2 GiB must use external data");
+  if (llvm::Error error = isText(buffer)
+                              ? checkOperatorKeys(bytes, "op_type")
+                              : checkOperatorCount(countNodes(bytes)))
+    return error;
   // Each graph inside another is three messages deeper.
   constexpr int maxDepth = limits::maxBracketNesting;
   protobuf::io::ArrayInputStream stream(bytes.data(),
@@ -127,6 +166,24 @@ static void checkOperators(const onnx::ModelProto &proto, const Model &model) {
   if (!names.empty())
     model.builder.refuse("unsupported operators: {0}",
                          llvm::iterator_range(names));
+}
+
+/// Checks the limits on operators and nesting, with every call written out.
+static void checkLimits(const onnx::GraphProto &main, const Model &model) {
+  llvm::Error error = checkExtent(&main.node(), [&](const void *graph) {
+    const auto &nodes = *static_cast<const Repeated<onnx::NodeProto> *>(graph);
+    GraphOutline outline = {static_cast<size_t>(nodes.size()), {}};
+    for (const onnx::NodeProto &node : nodes) {
+      if (const onnx::FunctionProto *callee = model.findFunction(node))
+        outline.callees.push_back(&callee->node());
+      for (const onnx::AttributeProto &attribute : node.attribute())
+        if (attribute.has_g())
+          outline.callees.push_back(&attribute.g().node());
+    }
+    return outline;
+  });
+  if (error)
+    model.builder.refuse("{0}", toString(std::move(error)));
 }
 
 /// The inputs that the caller must give. Old models list their weights too.
@@ -198,6 +255,7 @@ OwningOpRef<ModuleOp> tosaic::importONNX(llvm::MemoryBufferRef buffer,
 
   Model model(proto, buffer.getBufferIdentifier(), options, builder);
   checkOperators(*proto, model);
+  checkLimits(proto->graph(), model);
   Scope scope(model, getStandardOpset(builder, proto->opset_import(), 1));
   const onnx::GraphProto &graph = proto->graph();
   defineInputs(graph, scope);

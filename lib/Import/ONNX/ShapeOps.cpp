@@ -64,12 +64,13 @@ static Expr translateSize(Node &node) {
 }
 
 static Expr translateReshape(Node &node) {
+  Expr x = node[0];
   Shape shape = node[1].getInts();
   if (!node.getFlag("allowzero"))
-    for (auto [size, old] : llvm::zip(shape, node[0].getShape()))
+    for (auto [size, old] : llvm::zip(shape, x.getShape()))
       if (size == 0)
         size = old;
-  return reshape(node[0], shape);
+  return reshape(x, shape);
 }
 
 static Expr translateSqueeze(Node &node) {

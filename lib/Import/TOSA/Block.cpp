@@ -210,7 +210,7 @@ LogicalResult BlockImporter::importOperator(SourceOperator &op) {
   if (failed(built))
     return failure();
   for (auto [region, name] :
-       llvm::zip_equal((*built)->getRegions(), op.getBlockNames()))
+       llvm::zip_equal((*built)->getRegions(), op.blockNames))
     if (failed(BlockImporter(state, state.blocks.lookup(name))
                    .importInto<YieldOp>(region)))
       return failure();
@@ -331,6 +331,11 @@ template <typename Terminator>
 LogicalResult BlockImporter::importInto(Region &region) {
   for (Record record : source.getRecords("operators")) {
     SourceOperator op(record, state.file.getVersion(), state.loc);
+    if (failed(op.verifySignature()))
+      return failure();
+    for (StringRef name : op.blockNames)
+      if (!state.blocks.contains(name))
+        return op.emitError() << "the block '" << name << "' is undefined";
     // A variable is declared when it is first used.
     if (op.name != "VARIABLE")
       operators.push_back(std::move(op));

@@ -24,8 +24,8 @@ struct FileState {
   llvm::StringMap<VariableOp> variables = {};
 };
 
-/// Makes `block` the body of `graph`, the last op of its module. The operators
-/// of that block, and of those that it runs, must have the right signatures.
+/// Makes `block` the body of `graph`, the last op of its module. It must be
+/// within the limit on nesting.
 LogicalResult importMainBlock(FileState &state, Record block,
                               func::FuncOp graph);
 

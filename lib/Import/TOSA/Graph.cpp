@@ -10,64 +10,26 @@
 #include "Block.h"
 
 #include "tosaic/Import/Import.h"
-#include "tosaic/Support/Limits.h"
+#include "tosaic/Support/Extent.h"
 
 using namespace mlir;
 using namespace mlir::tosaic;
 
-namespace {
-/// What a block amounts to once each of its operators has its own copy of the
-/// blocks that it runs.
-struct Extent {
-  size_t operators = 0;
-  unsigned nesting = 0;
-};
-} // namespace
-
-/// Checks that the blocks under `block`, which lies `depth` deep, exist, keep
-/// to the limits and hold operators with the right signatures. A few blocks
-/// that share one another can amount to very many operators, so this comes
-/// before any is built.
-static FailureOr<Extent> measure(const FileState &state, Record block,
-                                 unsigned depth,
-                                 llvm::StringMap<Extent> &measured) {
-  auto refuseNesting = [&] {
-    return emitError(state.loc)
-           << "block '" << block.getString("name")
-           << "': control flow runs itself, or nests past the limit of "
-           << limits::maxRegionNesting;
-  };
-  if (depth > limits::maxRegionNesting)
-    return refuseNesting();
-
-  SmallVector<Record, 0> records = block.getRecords("operators");
-  Extent extent{records.size(), 0};
-  for (Record record : records) {
-    if (extent.operators > limits::maxOperators)
-      break;
-    SourceOperator op(record, state.file.getVersion(), state.loc);
-    if (failed(op.verifySignature()))
-      return failure();
-    for (StringRef name : op.getBlockNames()) {
-      if (!state.blocks.contains(name))
-        return op.emitError() << "the block '" << name << "' is undefined";
-      FailureOr<Extent> inner =
-          measured.contains(name)
-              ? measured.lookup(name)
-              : measure(state, state.blocks.lookup(name), depth + 1, measured);
-      if (failed(inner))
-        return failure();
-      measured[name] = *inner;
-      extent.operators += inner->operators;
-      extent.nesting = std::max(extent.nesting, inner->nesting + 1);
-    }
-  }
-  if (depth + extent.nesting > limits::maxRegionNesting)
-    return refuseNesting();
-  if (extent.operators > limits::maxOperators)
-    return emitError(state.loc) << "the graph is past the limit of "
-                                << limits::maxOperators << " operators";
-  return extent;
+/// Checks the limits on operators and nesting, from the block `main` down.
+static LogicalResult checkLimits(const FileState &state, const Record &main) {
+  llvm::Error error = checkExtent(&main, [&](const void *block) {
+    SmallVector<Record, 0> operators =
+        static_cast<const Record *>(block)->getRecords("operators");
+    GraphOutline outline = {operators.size(), {}};
+    for (Record op : operators)
+      for (StringRef name : getBlockNames(op, state.file.getVersion()))
+        if (auto inner = state.blocks.find(name); inner != state.blocks.end())
+          outline.callees.push_back(&inner->second);
+    return outline;
+  });
+  if (error)
+    return emitError(state.loc) << llvm::toString(std::move(error));
+  return success();
 }
 
 OwningOpRef<ModuleOp> tosaic::importTosaGraph(const GraphFile &file,
@@ -100,8 +62,7 @@ OwningOpRef<ModuleOp> tosaic::importTosaGraph(const GraphFile &file,
     return nullptr;
   }
 
-  llvm::StringMap<Extent> measured;
-  if (failed(measure(state, main, 0, measured)) ||
+  if (failed(checkLimits(state, main)) ||
       failed(importMainBlock(state, main, graph)))
     return nullptr;
   return module;

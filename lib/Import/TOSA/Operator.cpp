@@ -155,6 +155,7 @@ SourceOperator::SourceOperator(Record record, TosaVersion version,
     : version(version), name(record.getEnumName("op")),
       inputNames(record.getStrings("inputs")),
       outputNames(record.getStrings("outputs")),
+      blockNames(getBlockNames(record, version)),
       table(record.getRecord("attribute")),
       tableName(record.getEnumName("attribute_type")), fileLoc(fileLoc),
       loc(fileLoc) {
@@ -177,11 +178,14 @@ InFlightDiagnostic SourceOperator::emitError(Rule rule) const {
   return emitRuleError(loc, rule, describe(*this));
 }
 
-SmallVector<StringRef, 2> SourceOperator::getBlockNames() const {
+SmallVector<StringRef, 2> tosaic::getBlockNames(Record op,
+                                                TosaVersion version) {
   auto get = [&](const char *role) {
-    return table.getString(role +
-                           std::string(isLegacy() ? "_branch" : "_graph"));
+    return op.getRecord("attribute")
+        .getString(role + std::string(version < TosaVersion::V1 ? "_branch"
+                                                                : "_graph"));
   };
+  std::string name = op.getEnumName("op");
   if (name == "COND_IF")
     return {get("then"), get("else")};
   if (name == "WHILE_LOOP")
@@ -212,7 +216,7 @@ Operation *SourceOperator::create(OpBuilder &builder) const {
   state.addAttributes(attributes);
   for (const TensorSpec &result : results)
     state.addTypes(getTensorType(result, builder.getContext()));
-  for (size_t count = getBlockNames().size(); count > 0; --count)
+  for (size_t count = blockNames.size(); count > 0; --count)
     state.addRegion();
   return builder.create(state);
 }

@@ -29,9 +29,6 @@ struct SourceOperator {
   /// with this many inputs and outputs and with this attribute table.
   LogicalResult verifySignature() const;
 
-  /// The names of the blocks that it runs, in the order of the op's regions.
-  SmallVector<StringRef, 2> getBlockNames() const;
-
   bool isLegacy() const { return version < TosaVersion::V1; }
 
   /// Returns the type of an operand or of the first result.
@@ -46,6 +43,7 @@ struct SourceOperator {
   std::string name;
   SmallVector<StringRef> inputNames;
   SmallVector<StringRef> outputNames;
+  SmallVector<StringRef, 2> blockNames;
   /// The attribute table, and its name in the schema.
   Record table;
   std::string tableName;
@@ -61,6 +59,10 @@ struct SourceOperator {
   SmallVector<TensorSpec, 2> results;
   NamedAttrList attributes;
 };
+
+/// Returns the names of the blocks that an operator runs, in the order of the
+/// op's regions.
+SmallVector<StringRef, 2> getBlockNames(Record op, TosaVersion version);
 
 /// Builds the ops that `op` stands for, and returns the one that has its
 /// results. Its regions are left empty.
