@@ -28,7 +28,7 @@ void CPUDialect::initialize() {
 int64_t mlir::tosaic::cpu::getGroupSize(DotForm form) {
   switch (form) {
   case DotForm::Float:
- case DotForm::SparseFloat:
+  case DotForm::SparseFloat:
   case DotForm::Word:
     return 1;
   case DotForm::WordPair:
@@ -69,8 +69,10 @@ LogicalResult ContractOp::verify() {
                          << " loops in a window of " << getWindow().size();
   if (getWinograd().has_value() != getTilesPerPass().has_value())
     return emitOpError("needs both or neither of winograd and tiles_per_pass");
-  if ((getWinograd() || getForm() == DotForm::SparseFloat) != static_cast<bool>(getScratch()))
-    return emitOpError("needs a scratch for winograd or sparse_float, and only then");
+  if ((getWinograd() || getForm() == DotForm::SparseFloat) !=
+      static_cast<bool>(getScratch()))
+    return emitOpError(
+        "needs a scratch for winograd or sparse_float, and only then");
   return success();
 }
 

@@ -45,12 +45,17 @@ struct CPUModel {
   /// Whether one quick instruction picks any bytes from two registers.
   bool permutesBytes() const { return lookup == LookupKind::Vpermi2b; }
 
-  /// The time of a load, in multiplies. Large Arm cores do three in that of four.
-  double getLoadCost() const { return multipliesByLane && matrixForm ? 4.0 / 3 : 1; }
+  /// The time of a load, in multiplies. Large Arm cores do three in that of
+  /// four.
+  double getLoadCost() const {
+    return multipliesByLane && matrixForm ? 4.0 / 3 : 1;
+  }
 
   /// Whether a load for each multiply leaves the multipliers mostly busy. Small
   /// Arm cores issue one in place of the other.
-  bool loadsBesideMultiplies() const { return !multipliesByLane || (byteForm && unroll == 1); }
+  bool loadsBesideMultiplies() const {
+    return !multipliesByLane || (byteForm && unroll == 1);
+  }
 
   /// The number of accumulators of type `element` that one dot updates.
   int64_t getLanes(cpu::DotForm form, Type element) const {

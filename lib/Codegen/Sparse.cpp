@@ -60,12 +60,14 @@ RegisterTile tosaic::chooseSparseTile(const CPUModel &model,
         channelTile.value_or(std::min(sums * lanes, shape.channels)), 0};
     SparseLayout layout(model, shape, tile.channels);
     int64_t registers = divideCeilSigned(tile.channels, lanes);
-    double input = model.getLoadCost() *
-                   static_cast<double>(std::max(registers, kMinAccumulators) + 1);
+    double input =
+        model.getLoadCost() *
+        static_cast<double>(std::max(registers, kMinAccumulators) + 1);
     // A chunk makes a mask, loads and stores its sums, and leaves its loop at a
     // time that cannot be predicted.
-    double chunk = density * input * static_cast<double>(layout.depth) +
-                   static_cast<double>(2 * layout.depth / lanes + 8 * registers + 32);
+    double chunk =
+        density * input * static_cast<double>(layout.depth) +
+        static_cast<double>(2 * layout.depth / lanes + 8 * registers + 32);
     int64_t chunks = shape.steps / layout.depth;
     tile.cost = (static_cast<double>(chunks) * chunk +
                  static_cast<double>(registers * shape.finishCost)) *

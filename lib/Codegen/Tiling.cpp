@@ -10,7 +10,6 @@
 #include "Band.h"
 #include "Sparse.h"
 
-
 #include <numeric>
 
 using namespace mlir;
@@ -46,7 +45,7 @@ int64_t tosaic::chooseSpread(const CPUModel &model,
                              const ContractionShape &shape) {
   if (shape.isDepthwise || shape.form == model.matrixForm ||
       cpu::isTwoByTwo(shape.form))
- return 1;
+    return 1;
   int64_t lanes = model.getLanes(shape.form, shape.accumulator);
   int64_t spread = lanes / std::min(padChannels(shape.channels, lanes), lanes);
   int64_t group = spread * cpu::getGroupSize(shape.form);
@@ -171,7 +170,7 @@ static std::optional<double> getTileCost(const CPUModel &model,
   auto dots = static_cast<double>(
       std::max({sums + zips, kMinAccumulators, weights * streaming}));
   loads *= model.getLoadCost();
-// Small Arm cores issue a load in place of a multiply, not beside it.
+  // Small Arm cores issue a load in place of a multiply, not beside it.
   double loadCost = model.multipliesByLane && !model.matrixForm ? 1 : 0.15;
   return finish + steps * (std::max(dots, loads) + loadCost * loads + 0.25);
 }
@@ -181,7 +180,8 @@ RegisterTile tosaic::chooseRegisterTile(const CPUModel &model,
                                         std::optional<int64_t> channelTile) {
   if (shape.form == cpu::DotForm::UnsignedByteTile)
     return chooseBand(shape, channelTile);
- if (shape.form == cpu::DotForm::SparseFloat) return chooseSparseTile(model, shape, channelTile);
+  if (shape.form == cpu::DotForm::SparseFloat)
+    return chooseSparseTile(model, shape, channelTile);
   int64_t lanes = model.getLanes(shape.form, shape.accumulator);
   int64_t limit = model.numRegisters;
   SmallVector<int64_t> widths;

@@ -94,7 +94,8 @@ static StoredTensor transpose(TensorBuilder &b, StoredTensor data,
   Shape swapped = {shape[0], shape[1], shape[3], shape[2]};
   if (shape[2] == 1 || shape[3] == 1)
     return b.reshape(data, swapped);
-  return b.copy(swapped, {b.reshape(data, shape), {b.loop(0), b.loop(1), b.loop(3), b.loop(2)}});
+  return b.copy(swapped, {b.reshape(data, shape),
+                          {b.loop(0), b.loop(1), b.loop(3), b.loop(2)}});
 }
 
 /// Returns the first `columns` of the transform of `data` [parts, N, H, W].
@@ -108,9 +109,12 @@ static StoredTensor transformFast(TensorBuilder &b, StoredTensor data,
                  : batch * height >= kWide ? batch * height
                                            : 1;
   int64_t outer = batch * height / rows;
-  data = transformAxis(b, transpose(b, data, {shape[0], outer, rows, width}), direction);
-  data = b.slice(b.reshape(data, {2, outer, width, rows}), Shape(4, 0), {2, outer, columns, rows});
-  data = b.reshape(transpose(b, data, data.getShape()), {2, batch, height, columns});
+  data = transformAxis(b, transpose(b, data, {shape[0], outer, rows, width}),
+                       direction);
+  data = b.slice(b.reshape(data, {2, outer, width, rows}), Shape(4, 0),
+                 {2, outer, columns, rows});
+  data = b.reshape(transpose(b, data, data.getShape()),
+                   {2, batch, height, columns});
   if (height > 1)
     data = transformAxis(b, data, direction);
   return b.reshape(data, {2, batch, height, columns});

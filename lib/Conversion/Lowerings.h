@@ -69,8 +69,8 @@ struct Centred {
   int64_t zeroPoint;
   /// No integer stands for a greater magnitude.
   int64_t bound;
-/// Whether many of its elements are likely to be zero.
-bool isRectified = false;
+  /// Whether many of its elements are likely to be zero.
+  bool isRectified = false;
 };
 
 /// Returns `operand` as a Centred. If `zeroPoint` varies, it is subtracted now.

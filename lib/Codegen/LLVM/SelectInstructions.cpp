@@ -67,7 +67,7 @@ static Value lowerDot(VectorBuilder &b, cpu::DotOp op) {
                          {sum, asFloats(input), asFloats(weights)});
   }
   case cpu::DotForm::SparseFloat:
- case cpu::DotForm::UnsignedByteTile:
+  case cpu::DotForm::UnsignedByteTile:
     return nullptr;
   }
   llvm_unreachable("unknown dot form");

@@ -72,7 +72,7 @@ std::optional<Contraction> Contraction::match(linalg::GenericOp op) {
       maps[1],           op.getStaticLoopRanges(), op.getNumParallelLoops()};
   c.sumType = getElementTypeOrSelf(op.getResult(0));
   c.isRectified = op->hasAttr(kRectifiedAttr);
-c.maySumInF16 = op->hasAttr(kMaySumInF16Attr);
+  c.maySumInF16 = op->hasAttr(kMaySumInF16Attr);
   if (!fill ||
       !(matchPattern(fill.value(), m_Zero()) ||
         matchPattern(fill.value(), m_AnyZeroFloat())) ||

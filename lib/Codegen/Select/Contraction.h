@@ -63,8 +63,8 @@ struct Contraction {
   bool mayTransform = false;
   /// Whether a sum of f32 needs only the precision of f16.
   bool maySumInF16 = false;
-/// Whether many inputs are likely to be zero.
-bool isRectified = false;
+  /// Whether many inputs are likely to be zero.
+  bool isRectified = false;
 };
 
 } // namespace mlir::tosaic

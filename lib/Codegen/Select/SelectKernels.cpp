@@ -131,7 +131,8 @@ static bool shouldSkipZeros(const Contraction &c, const CPUModel &model) {
   ElementsAttr constant = c.getConstantWeights();
   if (!c.isRectified || !constant || shape.isDepthwise ||
       shape.steps < minSteps || !model.loadsBesideMultiplies() ||
-      2 * shape.channels < kMinAccumulators * model.getLanes(shape.form, c.sumType))
+      2 * shape.channels <
+          kMinAccumulators * model.getLanes(shape.form, c.sumType))
     return false;
   double cost = chooseRegisterTile(model, shape).cost;
   shape.form = DotForm::SparseFloat;
@@ -148,10 +149,13 @@ static DotForm chooseFloatForm(const Contraction &c, const Target &target) {
   ContractionShape shape = getShape(c, DotForm::Float, c.sumType, /*steps=*/0);
   // The zero weights of a partial group would turn an infinity into a NaN.
   if (multipliesBF16(target) && multiplies<BFloat16Type>(c) &&
-                 !shape.isDepthwise && shape.channels > 1 &&
-                 shape.run % cpu::getGroupSize(DotForm::BFloatMatrix) == 0)
+      !shape.isDepthwise && shape.channels > 1 &&
+      shape.run % cpu::getGroupSize(DotForm::BFloatMatrix) == 0)
     return DotForm::BFloatMatrix;
-  return chooseAccumulator(c, target).isF32() && shouldSkipZeros(c, CPUModel::get(target)) ? DotForm::SparseFloat : DotForm::Float;
+  return chooseAccumulator(c, target).isF32() &&
+                 shouldSkipZeros(c, CPUModel::get(target))
+             ? DotForm::SparseFloat
+             : DotForm::Float;
 }
 
 static DotForm chooseForm(const Contraction &c, const Target &target,
@@ -183,7 +187,8 @@ static Type getInputEncoding(const Contraction &c, DotForm form,
   if (hasUnsignedInput(form))
     return stored;
   // An input that is broadcast from memory must be widened there.
-  Type needed = form == DotForm::Float || form == DotForm::SparseFloat                          ? accumulator
+  Type needed = form == DotForm::Float || form == DotForm::SparseFloat
+                    ? accumulator
                 : form == DotForm::WordPair && !c.isDepthwise() ? word
                                                                 : stored;
   return needed == stored ? nullptr : needed;
@@ -201,7 +206,7 @@ static Type getWeightEncoding(const Contraction &c,
   constexpr int64_t fewPixels = 4;
   widen &= shape.rows * shape.columns > fewPixels;
   if (isa<FloatType>(shape.accumulator))
- return !widen && isa<FloatType>(stored) ? stored : b.getF32Type();
+    return !widen && isa<FloatType>(stored) ? stored : b.getF32Type();
   return cpu::getGroupSize(shape.form) > 2 || (fitsBytes && !widen)
              ? b.getI8Type()
              : b.getI16Type();
@@ -291,13 +296,18 @@ Value Selector::select(ImplicitLocOpBuilder &b, Contraction c) {
     // The kernel may merge loops, and so find more pixels for a tile.
     shape.rows = 1;
     shape.columns = computeProduct(c.getResultShape().drop_back());
-    scratch = tensor::EmptyOp::create(b, ArrayRef<int64_t>{threads, SparseLayout(model, shape, tile.channels).getScratchBytes()}, b.getI8Type());
+    scratch = tensor::EmptyOp::create(
+        b,
+        ArrayRef<int64_t>{
+            threads,
+            SparseLayout(model, shape, tile.channels).getScratchBytes()},
+        b.getI8Type());
   }
   Value init = tensor::EmptyOp::create(b, c.getResultShape(), accumulator);
   Value sums = cpu::ContractOp::create(
-                   b, init.getType(), c.input, weights,
-                   scratch, init, form, c.getWindow(), c.inputMap,
-                   c.getBatchLoops(), runLoops, packing.channelTile,
+                   b, init.getType(), c.input, weights, scratch, init, form,
+                   c.getWindow(), c.inputMap, c.getBatchLoops(), runLoops,
+                   packing.channelTile,
                    /*winograd=*/IntegerAttr(), /*tiles_per_pass=*/IntegerAttr())
                    .getResult();
   return correctForZeroPoints(b, c, sums, packing.zeroPoint, isUnsigned);

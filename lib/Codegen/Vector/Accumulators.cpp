@@ -217,8 +217,11 @@ void Accumulators::addChosen(const TileOperands &operands, Value mask) {
       },
       [&](OpBuilder &, Location, ValueRange carried) {
         Scalar rest(b, carried.back());
-        Offset step(b.convert(rest.apply<math::CountTrailingZerosOp>(), b.getIndexType()));
-        Values after = addRun(carried.drop_back(), operands.advance(b, {{1, 1}}, step, paddedChannels), 1);
+        Offset step(b.convert(rest.apply<math::CountTrailingZerosOp>(),
+                              b.getIndexType()));
+        Values after =
+            addRun(carried.drop_back(),
+                   operands.advance(b, {{1, 1}}, step, paddedChannels), 1);
         after.push_back(rest & (rest - 1));
         scf::YieldOp::create(b, after);
       });

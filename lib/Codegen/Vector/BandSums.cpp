@@ -60,7 +60,7 @@ Values BandSums::multiply(ValueRange before, const TileOperands &at,
 }
 
 StoredSums BandSums::compute(const TileOperands &operands,
-                       ArrayRef<WindowLoop> window, int64_t runLength) {
+                             ArrayRef<WindowLoop> window, int64_t runLength) {
   SmallVector<WindowLoop> loops(window);
   loops.push_back({runLength / band.depth, band.depth});
   int64_t stepWeights = band.depth * band.paddedChannels;

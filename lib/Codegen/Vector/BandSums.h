@@ -23,9 +23,9 @@ public:
 
   /// Sums the products of `window`, at each step of which lies a run.
   StoredSums compute(const TileOperands &operands, ArrayRef<WindowLoop> window,
-               int64_t runLength);
+                     int64_t runLength);
 
-  private:
+private:
   /// Adds `band.depth` inputs of the pixels from each of `starts`.
   Values multiply(ValueRange before, const TileOperands &at,
                   ArrayRef<Offset> starts);

@@ -143,7 +143,8 @@ void Body::prefetch(KernelBuilder &b, const Tile &tile) const {
   for (auto [number, access] : llvm::enumerate(operands)) {
     Value buffer = op->getOperand(number);
     SmallVector<int64_t> lanes = tile.getLanes(access);
-    if (number != produced && isStreamed(b.getModel(), cast<ShapedType>(buffer.getType())) &&
+    if (number != produced &&
+        isStreamed(b.getModel(), cast<ShapedType>(buffer.getType())) &&
         lanes.back() + 1 == std::ssize(lanes))
       b.prefetch(buffer, b.locate(access, tile.starts), std::ssize(lanes));
   }

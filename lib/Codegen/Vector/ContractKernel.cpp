@@ -108,8 +108,8 @@ private:
   SmallVector<unsigned> biases;
   /// The layout of a tile, if it is summed in tile registers.
   std::optional<Band> band;
-/// Its layout if zeros are skipped.
-std::optional<SparseLayout> sparse;
+  /// Its layout if zeros are skipped.
+  std::optional<SparseLayout> sparse;
 };
 } // namespace
 
@@ -238,8 +238,10 @@ void ContractKernel::finish(const Tile &tile, const StoredSums &sums) {
   int64_t numColumns = getSize(tile.sizes, columnLoop);
   // Each step fills whole registers of bytes.
   int64_t bytes = b.getModel().vectorBytes;
-  int64_t step = isa<FloatType>(element) ? 1 :
-      std::min(numColumns, bytes / std::gcd(bytes, sums.paddedChannels));
+  int64_t step =
+      isa<FloatType>(element)
+          ? 1
+          : std::min(numColumns, bytes / std::gcd(bytes, sums.paddedChannels));
   b.loops({getSize(tile.sizes, rowLoop), divideCeilSigned(numColumns, step)},
           [&](ArrayRef<Offset> indices) {
             Offset start = b.getTileStart(indices[1], step, numColumns);
@@ -248,7 +250,8 @@ void ContractKernel::finish(const Tile &tile, const StoredSums &sums) {
             narrow(b, piece, columnLoop, start, step);
             finish(piece, [&](int64_t, int64_t column, int64_t pixels,
                               int64_t first, int64_t count) {
-              return sums.get(b, indices[0], start + column, pixels, first, count);
+              return sums.get(b, indices[0], start + column, pixels, first,
+                              count);
             });
           });
 }
@@ -259,10 +262,12 @@ void ContractKernel::emitTile(const Tile &tile, Offset block, Offset number,
       op.getInput(), b.locate(input, tile.starts), op.getWeights(),
       b.add(b.locate(weights, tile.starts), b.scale(block, blockWeights))};
   auto getPixels = [&](int loop) {
-    return WindowLoop{getSize(tileSizes, loop), loop < 0 ? 0 : input.strides[loop]};
+    return WindowLoop{getSize(tileSizes, loop),
+                      loop < 0 ? 0 : input.strides[loop]};
   };
   if (sparse) {
-    SparseSums sums(b, *sparse, op.getScratch(), getPixels(rowLoop), getPixels(columnLoop));
+    SparseSums sums(b, *sparse, op.getScratch(), getPixels(rowLoop),
+                    getPixels(columnLoop));
     // Memory would otherwise be idle until all the sums are ready.
     auto prefetch = [&](Offset row, Offset column) {
       Tile piece = tile;

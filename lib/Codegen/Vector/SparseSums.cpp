@@ -36,7 +36,7 @@ SparseSums::SparseSums(KernelBuilder &b, const SparseLayout &layout,
 void SparseSums::forEachPixel(function_ref<void(const Pixel &)> body) {
   b.loops({rows.size, columns.size}, [&](ArrayRef<Offset> indices) {
     body({indices[0], indices[1], b.dot(indices, {columns.size, 1}),
-         b.dot(indices, {rows.stride, columns.stride})});
+          b.dot(indices, {rows.stride, columns.stride})});
   });
 }
 
@@ -60,8 +60,11 @@ void SparseSums::addChunk(const TileOperands &operands, const Pixel &pixel) {
   int64_t numPixels = rows.size * columns.size;
   int64_t count = layout.depth * layout.paddedChannels;
   int64_t share = llvm::divideCeilSigned(count, numPixels);
-  if (numPixels >= 8 && isStreamed(b.getModel(), cast<ShapedType>(at.weights.getType())))
-    b.prefetch(at.weights, b.add(at.weightStart + count, b.scale(pixel.number, share)), share);
+  if (numPixels >= 8 &&
+      isStreamed(b.getModel(), cast<ShapedType>(at.weights.getType())))
+    b.prefetch(at.weights,
+               b.add(at.weightStart + count, b.scale(pixel.number, share)),
+               share);
 
   Offset place = b.scale(pixel.number, layout.paddedChannels);
   Accumulators products(b, cpu::DotForm::Float, b.getF32Type(), 0,
@@ -72,7 +75,8 @@ void SparseSums::addChunk(const TileOperands &operands, const Pixel &pixel) {
 }
 
 StoredSums SparseSums::compute(const TileOperands &operands,
-                         ArrayRef<WindowLoop> window, int64_t runLength, PixelAction prepare) {
+                               ArrayRef<WindowLoop> window, int64_t runLength,
+                               PixelAction prepare) {
   Value zeros =
       b.broadcast(b.constant(b.getF32Type(), 0), layout.paddedChannels);
   forEachPixel([&](const Pixel &pixel) {
@@ -84,7 +88,7 @@ StoredSums SparseSums::compute(const TileOperands &operands,
   SmallVector<int64_t> counts = getSizes(loops);
   b.loops(counts, [&](ArrayRef<Offset> indices) {
     TileOperands chunk = operands.advance(b, loops, indices,
-                              layout.depth * layout.paddedChannels);
+                                          layout.depth * layout.paddedChannels);
     // With the masks made first, the branches on them are decided early.
     forEachPixel([&](const Pixel &pixel) {
       Offset start = b.add(chunk.inputStart, pixel.distance);

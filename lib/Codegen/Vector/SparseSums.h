@@ -26,9 +26,9 @@ public:
   /// Sums the products of `window`, at each step of which lies a run. `prepare`
   /// runs beside each pixel's last chunk.
   StoredSums compute(const TileOperands &operands, ArrayRef<WindowLoop> window,
-               int64_t runLength, PixelAction prepare);
+                     int64_t runLength, PixelAction prepare);
 
-  private:
+private:
   struct Pixel {
     Offset row;
     Offset column;

@@ -7,14 +7,10 @@
 
 #include "Vector/TileOperands.h"
 
-
-
 using namespace mlir;
 using namespace mlir::tosaic;
 
 using llvm::divideCeilSigned;
-
-
 
 void TileOperands::prefetchNext(KernelBuilder &b, int64_t count, Offset number,
                                 int64_t numTiles) {
@@ -28,7 +24,8 @@ void TileOperands::prefetchNext(KernelBuilder &b, int64_t count, Offset number,
 
 void TileOperands::prefetch(KernelBuilder &b, int64_t count) const {
   if (prefetchDivisor > 0)
-    b.prefetch(weights, prefetchStart, divideCeilSigned(count, prefetchDivisor));
+    b.prefetch(weights, prefetchStart,
+               divideCeilSigned(count, prefetchDivisor));
 }
 
 TileOperands TileOperands::advance(KernelBuilder &b,
