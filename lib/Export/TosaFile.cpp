@@ -14,6 +14,7 @@
 #include "tosaic/Serialization/GraphFile.h"
 #include "tosaic/Serialization/V1_generated.h"
 #include "tosaic/Support/Constant.h"
+#include "tosaic/Support/ShapeOperands.h"
 
 #include "flatbuffers/reflection.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"

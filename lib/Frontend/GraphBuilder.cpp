@@ -136,7 +136,9 @@ Expr GraphBuilder::compute(ElementType type, ArrayRef<int64_t> shape,
     return {};
   spareBytes -= llvm::product_of(shape) * getStorageSize(getStorageType(type));
   if (spareBytes < 0)
-    return refuse("the constants computed at import are past their limit");
+    return refuse("the constants computed at import are past the limit of {0} "
+                  "bytes, plus {1} times the model's own",
+                  limits::maxComputedBytes, rewritesPerByte);
   llvm::Expected<Tensor> created = Tensor::create(getStorageType(type), shape);
   if (!created)
     return refuse("{0}", toString(created.takeError()));

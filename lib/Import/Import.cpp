@@ -31,10 +31,15 @@ namespace {
 enum class Format : uint8_t { TosaBinary, TosaJSON, MLIR, ONNX, NNAPI };
 } // namespace
 
+/// MLIR's metadata starts with a brace too, as `{-#`.
+static bool startsAsJSON(StringRef text) {
+  Scanner scanner(dropByteOrderMark(text));
+  return scanner.next() == "{" && scanner.peek() != '-';
+}
+
 /// The contents decide where they can, as a buffer in memory has no extension.
 static Format findFormat(llvm::MemoryBufferRef buffer) {
   StringRef name = buffer.getBufferIdentifier();
-  StringRef text = dropByteOrderMark(buffer.getBuffer()).ltrim();
   if (GraphFile::isBinary(buffer.getBuffer()))
     return Format::TosaBinary;
   if (isBytecode(buffer))
@@ -43,8 +48,7 @@ static Format findFormat(llvm::MemoryBufferRef buffer) {
     return Format::ONNX;
   if (isNNAPI(buffer))
     return Format::NNAPI;
-  if (hasExtension(name, ".json") ||
-      (text.starts_with("{") && !text.starts_with("{-#")))
+  if (hasExtension(name, ".json") || startsAsJSON(buffer.getBuffer()))
     return Format::TosaJSON;
   return hasExtension(name, ".tosa") ? Format::TosaBinary : Format::MLIR;
 }

@@ -8,7 +8,6 @@
 #include "tosaic/Serialization/Encoding.h"
 
 #include "llvm/ADT/SmallVectorExtras.h"
-#include "llvm/ADT/StringSwitch.h"
 
 #include <cstring>
 
@@ -77,14 +76,4 @@ std::string tosaic::packElements(const TensorRef &tensor) {
       std::memcpy(&data[index * size], &value, size);
   }
   return data;
-}
-
-SmallVector<StringRef, 3> tosaic::getShapeOperands(StringRef operatorName) {
-  return llvm::StringSwitch<SmallVector<StringRef, 3>>(operatorName)
-      .Case("PAD", {"padding"})
-      .Case("RESHAPE", {"shape"})
-      .Case("RESIZE", {"scale", "offset", "border"})
-      .Case("SLICE", {"start", "size"})
-      .Case("TILE", {"multiples"})
-      .Default({});
 }

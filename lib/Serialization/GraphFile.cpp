@@ -109,11 +109,15 @@ llvm::Expected<GraphFile>
 GraphFile::verify(std::shared_ptr<llvm::MemoryBuffer> buffer,
                   std::optional<TosaVersion> version) {
   GraphFile file(buffer, version.value_or(TosaVersion::V0_41));
-  if (sharesTooMuch(getFlatbuffer(*buffer), getSchema(file.version)))
+  Sharing sharing =
+      measureSharing(getFlatbuffer(*buffer), getSchema(file.version));
+  if (sharing == Sharing::PastLimit)
     return makeError("the TOSA flatbuffer's tables share so much that it is "
                      "past the limit of {0} times its size",
                      limits::maxSharing);
-  if (!isValid(getFlatbuffer(*buffer), getFormat(file.version).verify))
+  // The verifier takes fields in another order, and may meet the damage last.
+  if (sharing == Sharing::Damaged ||
+      !isValid(getFlatbuffer(*buffer), getFormat(file.version).verify))
     return makeError("the TOSA flatbuffer is damaged or cut short");
   if (!version)
     for (Record block : file.getBlocks())

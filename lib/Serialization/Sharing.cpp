@@ -86,14 +86,16 @@ bool Tally::visitTable(const reflection::Object &object, const uint8_t *start) {
   return verifier.EndTable();
 }
 
-bool tosaic::sharesTooMuch(StringRef contents,
-                           const reflection::Schema &schema) {
+Sharing tosaic::measureSharing(StringRef contents,
+                               const reflection::Schema &schema) {
   fb::Verifier::Options options;
   options.max_tables = std::numeric_limits<fb::uoffset_t>::max();
   Tally tally = {schema,
                  fb::Verifier(contents.bytes_begin(), contents.size(), options),
                  std::ssize(contents) * limits::maxSharing};
-  if (fb::uoffset_t root = tally.verifier.VerifyOffset(0))
-    tally.visitTable(*schema.root_table(), contents.bytes_begin() + root);
-  return tally.spareBytes < 0;
+  fb::uoffset_t root = tally.verifier.VerifyOffset(0);
+  if (root &&
+      tally.visitTable(*schema.root_table(), contents.bytes_begin() + root))
+    return Sharing::WithinLimit;
+  return tally.spareBytes < 0 ? Sharing::PastLimit : Sharing::Damaged;
 }

@@ -10,18 +10,22 @@
 
 #include "mlir/Support/LLVM.h"
 
+#include <cstdint>
+
 namespace reflection {
 struct Schema;
 } // namespace reflection
 
 namespace mlir::tosaic {
 
-/// Whether a flatbuffer, which need not be valid, is past `limits::maxSharing`.
+enum class Sharing : uint8_t { WithinLimit, PastLimit, Damaged };
+
+/// Compares a flatbuffer, which need not be valid, with `limits::maxSharing`.
 ///
 /// Tables may point at the same vector, which the library's verifier then walks
 /// once for each, as a reader does. It bounds only the number of tables, so a
 /// megabyte can keep it busy for a minute.
-bool sharesTooMuch(StringRef contents, const reflection::Schema &schema);
+Sharing measureSharing(StringRef contents, const reflection::Schema &schema);
 
 } // namespace mlir::tosaic
 

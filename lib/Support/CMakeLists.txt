@@ -4,9 +4,11 @@ add_tosaic_library(TosaicSupport
   Error.cpp
   Extent.cpp
   File.cpp
+  ImportOptions.cpp
   Npy.cpp
   OutputFiles.cpp
   Resources.cpp
+  ShapeOperands.cpp
   Tensor.cpp
   TensorFile.cpp
   TensorJSON.cpp

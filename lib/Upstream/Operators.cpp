@@ -11,32 +11,17 @@
 #include "tosaic/Dialect/Rules.h"
 #include "tosaic/Support/Constant.h"
 #include "tosaic/Support/Limits.h"
+#include "tosaic/Support/ShapeOperands.h"
 
 #include "mlir/Dialect/Quant/IR/QuantTypes.h"
 #include "mlir/Dialect/Tosa/IR/TosaOps.h"
 #include "mlir/IR/DialectResourceBlobManager.h"
 #include "mlir/IR/TypeUtilities.h"
-#include "llvm/ADT/StringSwitch.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
 using namespace mlir::tosaic;
 using namespace mlir::tosaic::upstream;
-
-ArrayRef<StringLiteral> upstream::getShapeOperandNames(StringRef mnemonic) {
-  static constexpr StringLiteral pad[] = {"padding"};
-  static constexpr StringLiteral reshape[] = {"shape"};
-  static constexpr StringLiteral resize[] = {"scale", "offset", "border"};
-  static constexpr StringLiteral slice[] = {"start", "size"};
-  static constexpr StringLiteral tile[] = {"multiples"};
-  return llvm::StringSwitch<ArrayRef<StringLiteral>>(mnemonic)
-      .Case("pad", pad)
-      .Case("reshape", reshape)
-      .Case("resize", resize)
-      .Case("slice", slice)
-      .Case("tile", tile)
-      .Default({});
-}
 
 std::optional<RegisteredOperationName>
 upstream::findCounterpart(Operation *op) {
@@ -174,7 +159,7 @@ LogicalResult OperatorConverter::checkCounts() const {
            << "there are " << source->getNumResults() << " outputs, must be "
            << outputs;
 
-  size_t shapes = getShapeOperandNames(mnemonic).size();
+  size_t shapes = getShapeOperands(mnemonic).size();
   for (auto [index, type] : llvm::enumerate(source->getOperandTypes())) {
     bool isShape = index >= 1 && index <= shapes;
     if (isa<tosa::shapeType>(type) != isShape)
@@ -238,7 +223,7 @@ OperatorConverter::resolveOpenSize(MutableArrayRef<int64_t> shape) const {
 
 LogicalResult OperatorConverter::convertShapes() {
   SmallVector<int64_t> start;
-  for (auto [index, name] : llvm::enumerate(getShapeOperandNames(mnemonic))) {
+  for (auto [index, name] : llvm::enumerate(getShapeOperands(mnemonic))) {
     auto constant =
         source->getOperand(index + 1).getDefiningOp<tosa::ConstShapeOp>();
     DenseIntElementsAttr values = constant ? constant.getValuesAttr() : nullptr;

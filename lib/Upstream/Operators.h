@@ -15,10 +15,6 @@
 // what is declared here.
 namespace mlir::tosaic::upstream {
 
-/// Returns the attributes of a `tosaic` op that are operands of the `tosa` op
-/// with this mnemonic. They follow the first operand.
-ArrayRef<StringLiteral> getShapeOperandNames(StringRef mnemonic);
-
 /// Returns the `tosaic` op that stands for `op`, if there is one.
 std::optional<RegisteredOperationName> findCounterpart(Operation *op);
 

@@ -5,8 +5,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Operators.h"
 #include "tosaic/Dialect/Ops.h"
+#include "tosaic/Support/ShapeOperands.h"
 #include "tosaic/Upstream/Convert.h"
 
 #include "mlir/Dialect/Tosa/IR/TosaOps.h"
@@ -66,8 +66,7 @@ static Operation *convertOperator(OpBuilder &builder, Operation *op) {
   OperationState state(op->getLoc(), ("tosa." + mnemonic).str());
   state.addTypes(op->getResultTypes());
   state.addOperands(op->getOperands());
-  for (auto [index, name] :
-       llvm::enumerate(upstream::getShapeOperandNames(mnemonic)))
+  for (auto [index, name] : llvm::enumerate(getShapeOperands(mnemonic)))
     state.operands.insert(
         state.operands.begin() + 1 + index,
         createShape(builder, op->getLoc(),

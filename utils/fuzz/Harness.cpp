@@ -10,6 +10,7 @@
 #include "tosaic/Dialect/Passes.h"
 #include "tosaic/Import/Diagnostics.h"
 #include "tosaic/Import/Import.h"
+#include "tosaic/Import/MLIRLimits.h"
 #include "tosaic/Support/TensorFile.h"
 
 #include "mlir/Bytecode/BytecodeReader.h"
@@ -41,17 +42,19 @@ static void expectReason(llvm::Error error) {
     llvm::reportFatalInternalError("a model was refused in silence");
 }
 
-int fuzz::testModel(ArrayRef<uint8_t> contents, StringRef name) {
+void fuzz::testModel(ArrayRef<uint8_t> contents, StringRef name) {
   auto buffer =
       llvm::MemoryBuffer::getMemBufferCopy(llvm::toStringRef(contents), name);
-  // That reader is MLIR's.
-  if (isBytecode(*buffer))
-    return -1;
+  // Only the check of the limits is ours. The reader is MLIR's.
+  if (isBytecode(*buffer)) {
+    llvm::consumeError(checkMLIRSource(*buffer));
+    return;
+  }
   MLIRContext &context = getContext();
   auto module = importModel(std::move(buffer), context);
   if (!module) {
     expectReason(module.takeError());
-    return 0;
+    return;
   }
 
   ValidatePassOptions options;
@@ -60,7 +63,6 @@ int fuzz::testModel(ArrayRef<uint8_t> contents, StringRef name) {
   passes.enableVerifier(false);
   passes.addPass(createValidatePass(options));
   expectReason(captureErrors(context, [&] { return passes.run(**module); }));
-  return 0;
 }
 
 void fuzz::testTensor(llvm::Expected<Tensor> (*parse)(StringRef),

@@ -21,8 +21,7 @@ size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t maxSize);
 namespace mlir::tosaic::fuzz {
 
 /// Imports, verifies and validates a model as if from a file called `name`.
-/// Returns what `LLVMFuzzerTestOneInput` must.
-int testModel(ArrayRef<uint8_t> contents, StringRef name);
+void testModel(ArrayRef<uint8_t> contents, StringRef name);
 
 /// Converts a tensor file's contents to every type, as a run could.
 void testTensor(llvm::Expected<Tensor> (*parse)(StringRef), StringRef contents);

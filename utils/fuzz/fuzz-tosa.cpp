@@ -39,7 +39,8 @@ static std::optional<std::string> encode(const llvm::json::Value &tree,
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-  return fuzz::testModel({data, size}, "graph.tosa");
+  fuzz::testModel({data, size}, "graph.tosa");
+  return 0;
 }
 
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t maxSize,

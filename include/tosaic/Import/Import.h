@@ -8,7 +8,7 @@
 #ifndef TOSAIC_IMPORT_IMPORT_H
 #define TOSAIC_IMPORT_IMPORT_H
 
-#include "tosaic/Import/ImportOptions.h"
+#include "tosaic/Support/ImportOptions.h"
 
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/IR/OwningOpRef.h"

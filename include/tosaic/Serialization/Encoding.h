@@ -38,10 +38,6 @@ SmallVector<int64_t> unpackElements(ElementType type, ArrayRef<char> data,
 /// Returns the data that a file holds for a tensor of a packed type.
 std::string packElements(const TensorRef &tensor);
 
-/// Returns the attributes of the dialect that stand for an operator's shape
-/// operands. In a 1.0 file those follow the first input, in this order.
-SmallVector<StringRef, 3> getShapeOperands(StringRef operatorName);
-
 } // namespace mlir::tosaic
 
 #endif // TOSAIC_SERIALIZATION_ENCODING_H

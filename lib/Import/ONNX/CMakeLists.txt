@@ -6,6 +6,7 @@ add_tosaic_library(TosaicImportONNX
   Model.cpp
   Node.cpp
   ONNX.cpp
+  Parse.cpp
   QuantizedOps.cpp
   RecurrentOps.cpp
   ReductionOps.cpp

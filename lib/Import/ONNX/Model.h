@@ -9,7 +9,7 @@
 #define TOSAIC_LIB_IMPORT_ONNX_MODEL_H
 
 #include "tosaic/Frontend/GraphBuilder.h"
-#include "tosaic/Import/ImportOptions.h"
+#include "tosaic/Support/ImportOptions.h"
 
 #include "llvm/ADT/StringMap.h"
 #include "llvm/Support/MemoryBuffer.h"

@@ -7,19 +7,12 @@
 
 #include "tosaic/Import/ONNX.h"
 
+#include "Parse.h"
 #include "Scope.h"
 #include "tosaic/Support/Error.h"
 #include "tosaic/Support/Extent.h"
-#include "tosaic/Support/File.h"
-#include "tosaic/Support/Limits.h"
-#include "tosaic/Support/Text.h"
 
 #include "mlir/IR/TypeUtilities.h"
-
-#include <google/protobuf/io/tokenizer.h>
-#include <google/protobuf/io/zero_copy_stream_impl_lite.h>
-#include <google/protobuf/text_format.h>
-#include <google/protobuf/wire_format_lite.h>
 
 #include <set>
 
@@ -27,124 +20,6 @@ using namespace mlir;
 using namespace mlir::tosaic;
 using namespace mlir::tosaic::frontend;
 using namespace mlir::tosaic::frontend::onnx_import;
-namespace protobuf = google::protobuf;
-
-//===----------------------------------------------------------------------===//
-// Parsing
-//===----------------------------------------------------------------------===//
-
-/// The text form by its extension, or else by its first field.
-static bool isText(llvm::MemoryBufferRef buffer) {
-  for (StringRef extension : {".textproto", ".txtpb", ".pbtxt", ".prototxt"})
-    if (hasExtension(buffer.getBufferIdentifier(), extension))
-      return true;
-  StringRef text = dropByteOrderMark(buffer.getBuffer()).ltrim();
-  while (text.starts_with('#'))
-    text = text.split('\n').second.ltrim();
-  return text.starts_with("ir_version");
-}
-
-bool tosaic::isONNX(llvm::MemoryBufferRef buffer) {
-  // A binary model begins with the tag of `ir_version`, then its value. In a
-  // flatbuffer that begins with the same byte, a zero follows.
-  StringRef bytes = buffer.getBuffer();
-  return hasExtension(buffer.getBufferIdentifier(), ".onnx") ||
-         isText(buffer) ||
-         (bytes.size() > 1 && bytes[0] == '\x08' && bytes[1] != 0);
-}
-
-namespace {
-struct FirstError : protobuf::io::ErrorCollector {
-  void AddError(int line, int column, const std::string &text) override {
-    if (message.empty())
-      message = llvm::formatv("line {0}, column {1}: {2}", line + 1, column + 1,
-                              text);
-  }
-
-  /// The parser warns of each field that it skips. Only those that are newer
-  /// than the library's messages may be skipped, as they are in a binary file.
-  void AddWarning(int line, int column, const std::string &text) override {
-    StringRef field = StringRef(text).split("no field named ").second;
-    if (!llvm::is_contained({"attribute_proto", "configuration",
-                             "device_configurations", "metadata_props",
-                             "overload", "value_info"},
-                            field.trim("\".")))
-      AddError(line, column, text);
-  }
-
-  std::string message;
-};
-} // namespace
-
-/// Calls `visit` with each occurrence of the message field `number` in `bytes`,
-/// up to any damage.
-static void forEachMessage(StringRef bytes, int number,
-                           function_ref<void(StringRef)> visit) {
-  using Wire = protobuf::internal::WireFormatLite;
-  protobuf::io::CodedInputStream stream(bytes.bytes_begin(),
-                                        static_cast<int>(bytes.size()));
-  while (uint32_t tag = stream.ReadTag()) {
-    int size = 0;
-    if (tag != Wire::MakeTag(number, Wire::WIRETYPE_LENGTH_DELIMITED)) {
-      if (!Wire::SkipField(&stream, tag))
-        return;
-    } else if (stream.ReadVarintSizeAsInt(&size) && stream.Skip(size)) {
-      visit(bytes.take_front(stream.CurrentPosition()).take_back(size));
-    } else {
-      return;
-    }
-  }
-}
-
-/// Counts the nodes of a binary model's main graph. Once parsed, a node of two
-/// bytes takes a hundred times as many.
-static uint64_t countNodes(StringRef bytes) {
-  uint64_t count = 0;
-  forEachMessage(bytes, onnx::ModelProto::kGraphFieldNumber,
-                 [&](StringRef graph) {
-                   forEachMessage(graph, onnx::GraphProto::kNodeFieldNumber,
-                                  [&](StringRef) { ++count; });
-                 });
-  return count;
-}
-
-static llvm::Error parse(llvm::MemoryBufferRef buffer,
-                         onnx::ModelProto &model) {
-  StringRef bytes = dropByteOrderMark(buffer.getBuffer());
-  if (bytes.size() > INT_MAX)
-    return makeError("an ONNX file over 2 GiB must use external data");
-  if (llvm::Error error = isText(buffer)
-                              ? checkOperatorKeys(bytes, "op_type")
-                              : checkOperatorCount(countNodes(bytes)))
-    return error;
-  // Each graph inside another is three messages deeper.
-  constexpr int maxDepth = limits::maxBracketNesting;
-  protobuf::io::ArrayInputStream stream(bytes.data(),
-                                        static_cast<int>(bytes.size()));
-  if (isText(buffer)) {
-    FirstError error;
-    protobuf::TextFormat::Parser parser;
-    parser.RecordErrorsTo(&error);
-    parser.SetRecursionLimit(maxDepth);
-    parser.AllowUnknownField(true);
-    if (!parser.Parse(&stream, &model) || !error.message.empty())
-      return makeError("{0}", error.message);
-  } else {
-    protobuf::io::CodedInputStream coded(&stream);
-    coded.SetRecursionLimit(maxDepth);
-    if (!model.ParseFromCodedStream(&coded) || !coded.ConsumedEntireMessage())
-      return makeError("the ONNX file is cut short, damaged, or nested more "
-                       "than {0} messages deep",
-                       maxDepth);
-  }
-  if (model.graph().output().empty())
-    return makeError("the ONNX model has no graph with outputs");
-  return llvm::Error::success();
-}
-
-//===----------------------------------------------------------------------===//
-// The main graph
-//===----------------------------------------------------------------------===//
 
 static void findUnsupported(const Repeated<onnx::NodeProto> &nodes,
                             const Model &model, std::set<std::string> &names) {
@@ -248,7 +123,7 @@ OwningOpRef<ModuleOp> tosaic::importONNX(llvm::MemoryBufferRef buffer,
                                          const ImportOptions &options) {
   GraphBuilder builder(context, buffer.getBufferIdentifier());
   auto proto = std::make_shared<onnx::ModelProto>();
-  if (llvm::Error error = parse(buffer, *proto)) {
+  if (llvm::Error error = parseModel(buffer, *proto)) {
     builder.refuse("{0}", toString(std::move(error)));
     return nullptr;
   }

@@ -17,10 +17,12 @@ static constexpr int64_t lastOpset = 29;
 int64_t getStandardOpset(GraphBuilder &builder,
                          const Repeated<onnx::OperatorSetIdProto> &imports,
                          int64_t byDefault) {
-  int64_t opset = byDefault;
+  std::optional<int64_t> highest;
   for (const onnx::OperatorSetIdProto &entry : imports)
-    if (getQualifiedName(entry.domain(), "").empty())
-      opset = entry.version();
+    if (getQualifiedName(entry.domain(), "").empty() &&
+        highest < entry.version())
+      highest = entry.version();
+  int64_t opset = highest.value_or(byDefault);
   if (opset < firstOpset || opset > lastOpset)
     builder.refuse("opset {0} is not supported, only {1} to {2} are", opset,
                    firstOpset, lastOpset);

@@ -16,8 +16,8 @@ namespace mlir::tosaic::frontend::onnx_import {
 template <typename T>
 using Repeated = google::protobuf::RepeatedPtrField<T>;
 
-/// Returns the version of the standard operators among `imports`, or reports
-/// one that is not supported. Without any it is `byDefault`.
+/// Returns the highest version of the standard operators among `imports`, or
+/// reports one that is not supported. Without any it is `byDefault`.
 int64_t getStandardOpset(GraphBuilder &builder,
                          const Repeated<onnx::OperatorSetIdProto> &imports,
                          int64_t byDefault);

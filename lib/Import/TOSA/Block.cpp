@@ -15,8 +15,8 @@
 
 #include "Declaration.h"
 
-#include "tosaic/Serialization/Encoding.h"
 #include "tosaic/Support/Constant.h"
+#include "tosaic/Support/ShapeOperands.h"
 
 using namespace mlir;
 using namespace mlir::tosaic;
@@ -271,6 +271,8 @@ LogicalResult BlockImporter::readDeclarations() {
       Definition tensor(state.file, record, state.loc);
       if (!declarations.try_emplace(tensor.getName(), tensor).second)
         return tensor.emitError() << "it is declared twice";
+      if (tensor.isShape() && tensor.isVariable())
+        return tensor.emitError() << "a shape cannot be a variable";
     }
   }
   return success();
