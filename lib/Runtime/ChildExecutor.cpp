@@ -59,14 +59,31 @@ namespace {
 /// last of them.
 class MemoryFile {
 public:
-  MemoryFile() : descriptor(memfd_create("tosaic", 0)) {}
+  MemoryFile() = default;
   MemoryFile(const MemoryFile &) = delete;
   ~MemoryFile() { close(descriptor); }
 
-  int get() const { return descriptor; }
+  /// Makes a new file of `size` zeros, in place of any other, and maps it.
+  llvm::Error create(size_t size) {
+    close(descriptor);
+    descriptor = memfd_create("tosaic", 0);
+    std::error_code code = descriptor < 0 ? llvm::errnoAsErrorCode()
+                                          : fs::resize_file(descriptor, size);
+    if (!code)
+      memory = fs::mapped_file_region(
+          descriptor, fs::mapped_file_region::readwrite, size, 0, code);
+    if (code)
+      return makeError("cannot share {0} bytes with a child process: {1}", size,
+                       code.message());
+    return llvm::Error::success();
+  }
+
+  int getDescriptor() const { return descriptor; }
+  char *getData() const { return memory.data(); }
 
 private:
-  int descriptor;
+  int descriptor = -1;
+  fs::mapped_file_region memory;
 };
 
 class ChildExecutor : public Executor {
@@ -79,9 +96,9 @@ public:
   llvm::Expected<int32_t> invoke(ArrayRef<void *> buffers, char *arena,
                                  uint64_t *,
                                  function_ref<bool()> shouldStop) override {
-    SmallVector<void *> arguments(buffers);
-    arguments.push_back(arena);
-    return call(&EntryPoints::invoke, slots, arguments, shouldStop);
+    SmallVector<void *> all(buffers);
+    all.push_back(arena);
+    return call(&EntryPoints::invoke, slots, all, shouldStop);
   }
 
   llvm::Error reset(char *arena) override {
@@ -104,6 +121,7 @@ private:
 
   llvm::Error prepareHarness(StringRef harness);
   uint64_t reserve(size_t size, int protection);
+  llvm::Error createJob();
   llvm::Error link(bool guardStart);
   llvm::Expected<int32_t> spawn(function_ref<bool()> shouldStop);
   llvm::Expected<int32_t> call(uint64_t EntryPoints::*function,
@@ -113,18 +131,20 @@ private:
   /// Returns our view of what the child sees at `address`.
   template <typename T = char>
   T *view(uint64_t address) {
-    return reinterpret_cast<T *>(memory.data() +
+    return reinterpret_cast<T *>(jobFile.getData() +
                                  (address - TOSAIC_JOB_ADDRESS));
   }
 
   const Program &program;
   bool guardStarts;
   MemoryFile harnessFile, jobFile;
+  /// The process that made `jobFile`. Its forks share that memory.
+  pid_t owner = 0;
   SmallVector<std::string> command;
-  fs::mapped_file_region memory;
   uint64_t end = TOSAIC_JOB_ADDRESS + TOSAIC_JOB_PAGE_SIZE;
   SmallVector<PageRange> ranges;
   uint64_t image = 0;
+  uint64_t arguments = 0;
   llvm::StringMap<uint64_t> symbols;
   SmallVector<Slot> weightSlots;
   /// The inputs, the outputs and the arena.
@@ -138,12 +158,11 @@ llvm::Error ChildExecutor::prepareHarness(StringRef harness) {
   if (!canRunNatively(program.target))
     if (llvm::Error error = getEmulator(program.target).moveInto(command))
       return error;
-  if (write(harnessFile.get(), harness.data(), harness.size()) !=
-      static_cast<ssize_t>(harness.size()))
-    return makeError("cannot write the harness: {0}",
-                     llvm::errnoAsErrorCode().message());
-  command.push_back("/proc/self/fd/" + std::to_string(harnessFile.get()));
-  command.push_back(std::to_string(jobFile.get()));
+  if (llvm::Error error = harnessFile.create(harness.size()))
+    return error;
+  llvm::copy(harness, harnessFile.getData());
+  command.push_back("/proc/self/fd/" +
+                    std::to_string(harnessFile.getDescriptor()));
   return llvm::Error::success();
 }
 
@@ -187,22 +206,25 @@ llvm::Error ChildExecutor::load() {
 
   // The arguments after the slots stay null: there is no thread pool, and no
   // function that could stop a loop.
-  Job job = {};
-  job.arguments = reserve((slots.size() + 4) * sizeof(uint64_t), PROT_READ);
-  job.ranges = end;
-  job.numRanges = ranges.size();
-  size_t size = end + ranges.size() * sizeof(PageRange) - TOSAIC_JOB_ADDRESS;
+  arguments = reserve((slots.size() + 4) * sizeof(uint64_t), PROT_READ);
+  return createJob();
+}
 
-  std::error_code code = fs::resize_file(jobFile.get(), size);
-  if (!code)
-    memory = fs::mapped_file_region(
-        jobFile.get(), fs::mapped_file_region::readwrite, size, 0, code);
-  if (code)
-    return makeError("cannot share {0} bytes with a child process: {1}", size,
-                     code.message());
-  *view<Job>(TOSAIC_JOB_ADDRESS) = job;
-  llvm::copy(ranges, view<PageRange>(job.ranges));
-  return link(/*guardStart=*/false);
+/// Makes the memory that this process shares with its children.
+llvm::Error ChildExecutor::createJob() {
+  if (llvm::Error error = jobFile.create(
+          end + ranges.size() * sizeof(PageRange) - TOSAIC_JOB_ADDRESS))
+    return error;
+  Job *job = view<Job>(TOSAIC_JOB_ADDRESS);
+  job->arguments = arguments;
+  job->ranges = end;
+  job->numRanges = ranges.size();
+  job->parent = getpid();
+  llvm::copy(ranges, view<PageRange>(job->ranges));
+  if (llvm::Error error = link(/*guardStart=*/false))
+    return error;
+  owner = job->parent;
+  return llvm::Error::success();
 }
 
 /// Moves the weights to one end of their pages, and links the code to them.
@@ -237,9 +259,11 @@ static bool stopIfAsked(pid_t child, function_ref<bool()> shouldStop) {
 
 /// Runs the job in a new process, and returns its function's status.
 llvm::Expected<int32_t> ChildExecutor::spawn(function_ref<bool()> shouldStop) {
-  std::string message;
+  std::string job = std::to_string(jobFile.getDescriptor()), message;
+  auto words = llvm::to_vector_of<StringRef>(command);
+  words.push_back(job);
   llvm::sys::ProcessInfo child = llvm::sys::ExecuteNoWait(
-      command.front(), SmallVector<StringRef>(command.begin(), command.end()),
+      words.front(), words,
       /*Env=*/std::nullopt, /*Redirects=*/{}, /*MemoryLimit=*/0, &message);
   if (child.Pid == llvm::sys::ProcessInfo::InvalidPid)
     return makeError("cannot run the code for {0}: {1}",
@@ -261,16 +285,17 @@ llvm::Expected<int32_t> ChildExecutor::call(uint64_t EntryPoints::*function,
                                             ArrayRef<void *> buffers,
                                             function_ref<bool()> shouldStop) {
   std::scoped_lock lock(mutex);
-  Job *job = view<Job>(TOSAIC_JOB_ADDRESS);
-  job->parent = getpid();
+  if (owner != getpid())
+    if (llvm::Error error = createJob())
+      return error;
   auto run = [&](bool guardStart) -> llvm::Expected<int32_t> {
     if (guardStarts)
       if (llvm::Error error = link(guardStart))
         return error;
-    job->function = entries.*function;
+    view<Job>(TOSAIC_JOB_ADDRESS)->function = entries.*function;
     for (auto [i, slot, buffer] : llvm::enumerate(used, buffers)) {
       uint64_t start = slot.getStart(guardStart);
-      view<uint64_t>(job->arguments)[i] = start;
+      view<uint64_t>(arguments)[i] = start;
       std::memcpy(view(start), buffer, slot.size);
     }
     return spawn(shouldStop);

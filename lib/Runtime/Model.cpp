@@ -9,6 +9,7 @@
 
 #include "Executor.h"
 
+#include "tosaic/Codegen/Threads.h"
 #include "tosaic/Emit/Passes.h"
 #include "tosaic/Support/Error.h"
 
@@ -103,6 +104,8 @@ Model::~Model() = default;
 
 llvm::Expected<Model> Model::load(Program program, unsigned threads,
                                   const RuntimeOptions &options) {
+  if (llvm::Error error = checkThreads(threads))
+    return error;
   const llvm::Triple &triple = program.target.getTriple();
   if (!triple.isOSLinux())
     return makeError("code for {0} can be compiled here, but not run",
