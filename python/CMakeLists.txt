@@ -6,9 +6,12 @@ find_package(pybind11 2.12...<4 REQUIRED CONFIG)
 
 Python_add_library(TosaicPython MODULE WITH_SOABI
   native/Builder.cpp
+  native/Compiler.cpp
   native/Executable.cpp
   native/GIL.cpp
-  native/Module.cpp)
+  native/Module.cpp
+  native/Native.cpp
+  native/OwnedProgram.cpp)
 tosaic_configure_target(TosaicPython)
 target_link_libraries(TosaicPython PRIVATE TosaicPipeline pybind11::headers)
 target_link_options(TosaicPython PRIVATE

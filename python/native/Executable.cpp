@@ -7,8 +7,8 @@
 
 #include "GIL.h"
 #include "Native.h"
+#include "OwnedProgram.h"
 
-#include "tosaic/Emit/ProgramFile.h"
 #include "tosaic/Runtime/Model.h"
 
 #include <chrono>
@@ -26,15 +26,13 @@ static py::array asArray(py::handle value) {
       py::hasattr(value, "__dlpack__") ? "from_dlpack" : "asarray")(value);
 }
 
-static Model loadModel(const py::bytes &program, unsigned threads,
+static Model loadModel(Program program, unsigned threads,
                        const std::map<std::string, uintptr_t> &custom) {
   RuntimeOptions options;
   for (const auto &[symbol, address] : custom)
     options.customFunctions[symbol] = reinterpret_cast<void *>(address);
-  std::string_view bytes = program;
   InsideLLVM released;
-  return unwrap(
-      Model::load(unwrap(deserializeProgram(bytes)), threads, options));
+  return unwrap(Model::load(std::move(program), threads, options));
 }
 
 namespace {
@@ -67,9 +65,11 @@ private:
 
 class Executable {
 public:
-  Executable(const py::bytes &program, unsigned threads,
+  /// Leaves `owned` empty.
+  Executable(OwnedProgram &owned, unsigned threads,
              const std::map<std::string, uintptr_t> &custom)
-      : model(loadModel(program, threads, custom)) {
+      : blobs(std::move(owned.blobs)),
+        model(loadModel(std::move(owned.program), threads, custom)) {
     for (const TensorSpec &spec : model.getInputs())
       inputTypes.push_back(getDtype(spec.type));
     for (const TensorSpec &spec : model.getOutputs())
@@ -79,11 +79,13 @@ public:
   /// Returns the only output, or else a tuple of them.
   py::object run(const py::tuple &values);
 
-  Model model;
+  Model &getModel() { return model; }
 
 private:
   py::array prepareInput(size_t index, py::handle value) const;
 
+  std::vector<AsmResourceBlob> blobs;
+  Model model;
   SmallVector<py::dtype> inputTypes, outputTypes;
 };
 } // namespace
@@ -150,7 +152,7 @@ static py::list takeProfile(Executable &self) {
   SmallVector<KernelTime> times;
   {
     WithoutGIL released;
-    times = self.model.takeProfile();
+    times = self.getModel().takeProfile();
   }
   py::list list;
   for (auto [kernel, seconds] : times) {
@@ -166,20 +168,23 @@ static py::list takeProfile(Executable &self) {
 void python::bindExecutable(py::module_ &module) {
   module.def("as_array", asArray);
   py::class_<Executable>(module, "Executable", py::module_local())
-      .def(py::init<const py::bytes &, unsigned,
+      .def(py::init<OwnedProgram &, unsigned,
                     const std::map<std::string, uintptr_t> &>())
       .def("run", &Executable::run)
       .def("inputs",
-           [](Executable &self) { return describeAll(self.model.getInputs()); })
-      .def(
-          "outputs",
-          [](Executable &self) { return describeAll(self.model.getOutputs()); })
+           [](Executable &self) {
+             return describeAll(self.getModel().getInputs());
+           })
+      .def("outputs",
+           [](Executable &self) {
+             return describeAll(self.getModel().getOutputs());
+           })
       .def("arena_bytes",
            [](Executable &self) {
-             return self.model.getProgram().entry.arenaBytes;
+             return self.getModel().getProgram().entry.arenaBytes;
            })
       .def(
-          "reset", [](Executable &self) { self.model.reset(); },
+          "reset", [](Executable &self) { self.getModel().reset(); },
           py::call_guard<WithoutGIL>())
       .def("take_profile", takeProfile);
 }

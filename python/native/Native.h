@@ -19,8 +19,20 @@ namespace mlir::tosaic::python {
 
 namespace py = pybind11;
 
+/// An error on its way to Python, with the name of its class there. Throwing it
+/// does not need the GIL.
+struct Exception {
+  const char *kind;
+  std::string message;
+  std::optional<std::string> rule = std::nullopt;
+  std::vector<std::string> inputs = {};
+};
+
+/// Raises an `Exception` in Python, and throws anything else again.
+void translateException(std::exception_ptr pointer);
+
 /// Throws `error`, if it is one, as the exception of `tosaic.errors` that
-/// stands for it. This does not need the GIL.
+/// stands for it.
 void check(llvm::Error error);
 
 template <typename T>
@@ -28,6 +40,9 @@ T unwrap(llvm::Expected<T> value) {
   check(value.takeError());
   return std::move(*value);
 }
+
+/// Returns what `write` prints, which it does without the GIL.
+std::string capture(function_ref<void(raw_ostream &)> write);
 
 /// Makes a string from a file's text, which need not be valid UTF-8.
 py::str makeString(StringRef text);
@@ -41,7 +56,9 @@ py::dtype getDtype(ElementType type);
 py::object describe(const TensorSpec &spec);
 
 void bindBuilder(py::module_ &module);
+void bindCompiler(py::module_ &module);
 void bindExecutable(py::module_ &module);
+void bindProgram(py::module_ &module);
 
 } // namespace mlir::tosaic::python
 

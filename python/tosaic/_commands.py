@@ -11,8 +11,6 @@ from . import _native
 def run(name: str) -> int:
     # Python's handler would not run until the tool had finished.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
-    # Python ignores this one, which makes a pipe into `head` an error.
-    signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     return _native.run_tool([os.fsencode(text) for text in [name, *sys.argv[1:]]])
 
 

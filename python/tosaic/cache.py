@@ -16,6 +16,7 @@ SUFFIX = ".tosaic"
 # Entries and their drafts start with a SHA-256. Other files are not ours to remove.
 OUR_FILES = "[0-9a-f]" * 64 + f"*{SUFFIX}"
 CHECKSUM_BYTES = 4
+PRUNINGS_PER_FILLING = 64
 
 
 def checksum(key: str, data: bytes | memoryview) -> bytes:
@@ -64,8 +65,11 @@ class Cache:
             os.utime(path)
         return data if checksum(key, data) == expected else None
 
+    def can_hold(self, size: int) -> bool:
+        return size + CHECKSUM_BYTES <= self._capacity
+
     def put(self, key: str, data: bytes) -> None:
-        if len(data) + CHECKSUM_BYTES > self._capacity:
+        if not self.can_hold(len(data)):
             return
         path = self._path(key)
         with contextlib.suppress(OSError):
@@ -77,7 +81,10 @@ class Cache:
                 os.replace(draft, path)
             finally:
                 Path(draft).unlink(missing_ok=True)
-        self._prune()
+        # Pruning looks at every entry, so its chance follows this one's size. The
+        # name is a hash, and serves as the dice.
+        if int(path.stem, 16) % self._capacity < len(data) * PRUNINGS_PER_FILLING:
+            self._prune()
 
     def _prune(self) -> None:
         """Removes the entries used longest ago, until the rest fit."""

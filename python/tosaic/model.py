@@ -39,7 +39,7 @@ class KernelProfile:
 
 def compile_program(
     source: Source, options: Options, profile: bool, use_cache: bool
-) -> bytes:
+) -> _native.Program:
     """Returns machine code and weights, from the cache if they are there."""
     cache = Cache.open() if use_cache else None
     if not cache:
@@ -48,18 +48,18 @@ def compile_program(
     key = repr(
         (BUILD, _native.describe_target(options), options, profile, source.identity)
     )
-    program = cache.get(key)
-    if program is None:
-        try:
-            program, is_self_contained = _native.compile(
-                source.importable, options, profile
-            )
-        except OpenShapeError as error:
-            program, is_self_contained = OPEN_SHAPE + str(error).encode(), True
-        if is_self_contained:
-            cache.put(key, program)
-    if program.startswith(OPEN_SHAPE):
-        raise OpenShapeError(program.removeprefix(OPEN_SHAPE).decode())
+    if entry := cache.get(key):
+        if entry.startswith(OPEN_SHAPE):
+            raise OpenShapeError(entry.removeprefix(OPEN_SHAPE).decode())
+        return _native.Program(entry)
+    try:
+        program, is_whole = _native.compile(source.importable, options, profile)
+    except OpenShapeError as error:
+        cache.put(key, OPEN_SHAPE + str(error).encode())
+        raise
+    # Serialising copies the weights.
+    if is_whole and cache.can_hold(program.weight_bytes()):
+        cache.put(key, program.serialize())
     return program
 
 

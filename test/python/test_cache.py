@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 import tosaic
 from tosaic import _native
+from tosaic.cache import Cache
 
 ONE = np.ones(1, np.int32)
 
@@ -61,6 +62,15 @@ def test_size_is_bounded(cache_dir, monkeypatch):
         tosaic.compile(adder(addend))
     assert len(list(cache_dir.iterdir())) == 2
     assert not first.exists()
+
+
+def test_a_roomy_cache_is_seldom_searched(cache_dir, monkeypatch):
+    cache, searches = Cache(cache_dir, 64_000), []
+    cache_dir.mkdir()
+    monkeypatch.setattr(cache, "_prune", lambda: searches.append(None))
+    for key in range(2000):
+        cache.put(str(key), bytes(32))
+    assert 32 < len(searches) < 128
 
 
 def test_concurrent_writers(cache_dir):

@@ -76,6 +76,22 @@ def test_a_fork_can_run_a_model_with_threads():
     assert child.exitcode == 0
 
 
+@pytest.mark.parametrize("target", ["aarch64", "x86_64"])
+def test_forks_do_not_see_each_other_s_tensors(target):
+    """Emulated code finds its tensors in shared memory, which a fork inherits."""
+    model = tosaic.compile(absolute(4), target=target)
+
+    def work(value):
+        for _ in range(10):
+            assert_array_equal(model(np.full(4, -value, np.int32)), value)
+
+    child = multiprocessing.get_context("fork").Process(target=work, args=[1])
+    child.start()
+    work(2)
+    child.join(60)
+    assert child.exitcode == 0
+
+
 @pytest.mark.parametrize("threads", [1, 2])
 def test_the_process_s_float_mode_changes_no_result(threads):
     """A library that was linked with -ffast-math has subnormals flushed to zero."""
@@ -178,6 +194,7 @@ def test_emulation_catches_an_access_past_a_buffer():
     )
     options = tosaic.Options(target=other)
     program, _ = _native.compile(Source.read(absolute(size)).importable, options, False)
-    program = program.replace(struct.pack("q", size), struct.pack("q", size - 1), 2)
+    lengths = struct.pack("q", size), struct.pack("q", size - 1)
+    program = _native.Program(program.serialize().replace(*lengths, 2))
     with pytest.raises(tosaic.Error, match="Segmentation fault"):
         _native.Executable(program, 1, {}).run((np.zeros(size - 1, np.int32),))

@@ -10,6 +10,7 @@ import pytest
 import tosaic
 from numpy.testing import assert_array_equal
 from onnx_models import make_model, node
+from test_endings import run_python
 from tosa_files import run
 
 RANDOM = np.random.default_rng(0)
@@ -76,6 +77,38 @@ def test_weights_are_freed_as_they_are_packed(tmp_path):
 
     # A layer has a mebibyte, which is in the mapped file too.
     assert (measure_peak(34) - measure_peak(2)) / 32 < 2.5 * 2**20
+
+
+def test_python_holds_one_copy_of_the_weights(tmp_path):
+    script = """
+import re, sys, tosaic
+tosaic.compile(sys.argv[1], cache=False)
+print(re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1])
+"""
+
+    def measure_peak(layers):
+        names = ["x", *(f"v{index}" for index in range(layers - 1)), "y"]
+        nodes = [
+            node("MatMul", f"{names[i]},w{i}", names[i + 1]) for i in range(layers)
+        ]
+        weights = {f"w{index}": draw(512, 512) for index in range(layers)}
+        path = tmp_path / f"{layers}.onnx"
+        model = make_model(nodes, {"x": draw(1, 512)}, weights)
+        onnx.save(model, path, save_as_external_data=True)
+        return int(run_python(script, path)) * 1024
+
+    assert (measure_peak(34) - measure_peak(2)) / 32 < 2.5 * 2**20
+
+
+def test_a_model_outlives_its_files(tmp_path):
+    """Kernels can read these weights where they lie, in a file or in its bytes."""
+    x, weights = draw(2**14), draw(2**14)
+    path, data = tmp_path / "model.onnx", tmp_path / "data"
+    model = make_model([node("Add", "x,w")], {"x": x}, {"w": weights})
+    onnx.save(model, path, save_as_external_data=True, location=data.name)
+    compiled = tosaic.compile(path)
+    data.write_bytes(bytes(weights.nbytes))
+    assert_array_equal(compiled(x), x + weights)
 
 
 @pytest.mark.parametrize(
