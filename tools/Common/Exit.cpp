@@ -57,6 +57,8 @@ llvm::Error tosaic::flushOutput() {
 
 int tosaic::finish(llvm::Error error) {
   llvm::Error unwritten = flushOutput();
+  // The outcome is settled, and the time limit must not change it.
+  alarm(0);
   if (!error)
     std::swap(error, unwritten);
   llvm::consumeError(std::move(unwritten));

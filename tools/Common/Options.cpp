@@ -47,13 +47,13 @@ CompilerOptions::CompilerOptions()
       features("features", cl::desc("LLVM features to add or remove"),
                cl::value_desc("+dotprod,-i8mm"), cl::cat(category)),
       entry("entry", cl::desc("The function to take from a file with several"),
-            cl::value_desc("name"), cl::cat(category)),
+            cl::value_desc("name"), cl::cat(modelCategory)),
       level("level", cl::desc("The TOSA level to keep to (default: none)"),
             cl::value_desc("8k|none"), cl::cat(category)),
       cpus("cpu", cl::desc("An LLVM CPU name"), cl::value_desc("name"),
            cl::CommaSeparated, cl::cat(category)),
       inputShapes("input-shape", cl::desc("Fix an input's open dimensions"),
-                  cl::value_desc("name=1x224x224x3"), cl::cat(category)),
+                  cl::value_desc("name=1x224x224x3"), cl::cat(modelCategory)),
       profiles("profiles", cl::desc("The TOSA profiles that the graph may use"),
                cl::value_desc("names"), cl::CommaSeparated, cl::cat(category)),
       extensions(
@@ -76,7 +76,7 @@ CompilerOptions::CompilerOptions()
                clEnumValN(Listing::LLVM, "llvm", "The LLVM dialect"),
                clEnumValN(Listing::LLVMIR, "llvm-ir", "Optimised LLVM IR"),
                clEnumValN(Listing::Assembly, "asm", "Assembly")),
-           cl::cat(category)),
+           cl::cat(modelCategory)),
       noFold("no-fold", cl::desc("Do not evaluate constants at compile time"),
              cl::cat(category)),
       checked("checked", cl::desc("Report a REQUIRE that fails at run time"),
@@ -141,13 +141,4 @@ CompilerOptions::import(StringRef path, MLIRContext &context,
 std::optional<Listing> CompilerOptions::getListing() const {
   return emit.getNumOccurrences() ? std::optional(emit.getValue())
                                   : std::nullopt;
-}
-
-llvm::Error CompilerOptions::refuseModelOptions(StringRef subject) const {
-  const cl::Option *options[] = {&entry, std::addressof(inputShapes), &emit};
-  for (const cl::Option *option : options)
-    if (option->getNumOccurrences())
-      return makeError("option '{0}' does not apply to {1}", option->ArgStr,
-                       subject);
-  return llvm::Error::success();
 }

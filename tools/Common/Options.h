@@ -44,8 +44,8 @@ public:
 
   std::optional<Listing> getListing() const;
 
-  /// Refuses the options that only serve a model named on the command line.
-  llvm::Error refuseModelOptions(StringRef subject) const;
+  /// Has the options that only serve a model named on the command line.
+  llvm::cl::OptionCategory modelCategory{"Compiler options for one model"};
 
 private:
   llvm::cl::OptionCategory category{"Compiler options"};

@@ -51,21 +51,22 @@ struct Options {
 };
 } // namespace
 
-/// Refuses the options of `category`, which would otherwise be ignored.
-static llvm::Error refuseOptions(const cl::OptionCategory &category,
-                                 StringRef subject) {
+/// Refuses the options of `categories`, which would otherwise be ignored.
+static llvm::Error
+refuseOptions(ArrayRef<const cl::OptionCategory *> categories,
+              StringRef subject) {
   for (auto &[name, option] : cl::getRegisteredOptions())
     if (option->getNumOccurrences() &&
-        llvm::is_contained(option->Categories, &category))
+        llvm::is_contained(categories, option->Categories.front()))
       return makeError("option '{0}' does not apply to {1}", name, subject);
   return llvm::Error::success();
 }
 
 static int runSuites(const Options &options,
                      const CompileOptions &compileOptions) {
-  if (llvm::Error error = refuseOptions(options.model.category, "a suite"))
-    return finish(std::move(error));
-  if (llvm::Error error = options.compiler.refuseModelOptions("a suite"))
+  if (llvm::Error error = refuseOptions(
+          {&options.model.category, &options.compiler.modelCategory},
+          "a suite"))
     return finish(std::move(error));
   if (options.jobs == 0)
     return finish(makeError("-j is 0, must be at least 1"));
@@ -84,11 +85,10 @@ static int runSuites(const Options &options,
 
 static int runReferenceTest(const Options &options,
                             const CompileOptions &compileOptions) {
-  for (const cl::OptionCategory *category :
-       {&options.model.category, &options.suite})
-    if (llvm::Error error = refuseOptions(*category, "--test_desc"))
-      return finish(std::move(error));
-  if (llvm::Error error = options.compiler.refuseModelOptions("--test_desc"))
+  if (llvm::Error error =
+          refuseOptions({&options.model.category,
+                         &options.compiler.modelCategory, &options.suite},
+                        "--test_desc"))
     return finish(std::move(error));
   if (!options.paths.empty())
     return finish(makeError("--test_desc takes no other model"));
@@ -116,14 +116,14 @@ int main(int argc, char **argv) {
 
   if (options.reference.namesTest())
     return runReferenceTest(options, compileOptions);
-  if (llvm::Error error = refuseOptions(options.reference.category,
+  if (llvm::Error error = refuseOptions(&options.reference.category,
                                         "a run without --test_desc"))
     return finish(std::move(error));
   if (options.paths.empty())
     return finish(makeError("expected a model or a suite; see --help"));
   if (options.paths.size() > 1 || isSuitePath(options.paths.front()))
     return runSuites(options, compileOptions);
-  if (llvm::Error error = refuseOptions(options.suite, "one model"))
+  if (llvm::Error error = refuseOptions(&options.suite, "one model"))
     return finish(std::move(error));
   setTimeLimit(options.timeout);
   return finish(runModel(options.paths.front(), options.compiler,
