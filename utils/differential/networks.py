@@ -9,7 +9,7 @@ import ml_dtypes
 import numpy as np
 from graph import DTYPES, Node, leaf, operators_of, region, walk
 from layers import LayerGenerator
-from tensors import FP8, apply, limit, unpack
+from tensors import FP8, apply, limit, unpack, with_axis
 
 Step = Callable[[Node], Node | None]
 MAX_OPERATORS = 30
@@ -46,29 +46,40 @@ class NetworkGenerator(LayerGenerator):
         return y.exact or (y.bound <= MAX_INEXACT_BOUND and not y.is_fp8)
 
     def same_types(self, arguments: Sequence[Node]) -> list[Node]:
-        """A few operators that lead from `arguments` to tensors of their type."""
+        """A few operators that lead from `arguments` to tensors of their types."""
         outer = self.in_region, self.tensors
         steps: list[Step] = [self.clamp, self.table, self.bitwise, self.unary]
-        steps += [self.reverse, self.transpose, self.residual, self.select]
-        steps += [self.convolve, self.matmul, self.pool, self.scatter]
-        steps += [self.control_flow] * (not self.in_region)
+        steps += [self.residual, self.select, self.scatter, self.gather, self.reshape]
+        steps += [self.convolve, self.matmul, self.pool, self.reduce] * 2
+        steps += [*self.layouts(), *[self.control_flow] * (not self.in_region)]
         self.in_region, self.tensors = True, list(arguments)
-        results: list[Node] = []
-        for x in arguments:
-            y = self.choice([x, *arguments])
-            for _ in range(self.randint(0, 4)):
-                z = self.extend(y, self.choice(steps))
-                y = z if z and z.type == x.type and self.can_use(z) else y
-            self.tensors = [*arguments, *results, y]
-            results.append(y)
+        made = list(arguments)
+        for _ in range(self.randint(0, 5)):
+            x = self.choice([made[-1], made[-1], *arguments])
+            y = self.extend(x, self.choice(steps))
+            made += [y] if y and self.can_use(y) else []
+            self.tensors = list(made)
         self.in_region, self.tensors = outer
-        return results
+        return [self.choose_like(x, made) for x in arguments]
+
+    def choose_like(self, x: Node, tensors: Sequence[Node]) -> Node:
+        """One of `tensors`, the later the likelier, in the shape of `x`."""
+        alike = [y for y in tensors if (y.element, y.size) == (x.element, x.size)]
+        y = self.choices(alike, [3**i for i in range(len(alike))])[0]
+        reshaped = apply("reshape", [y], f"shape {list(x.shape)}", shape=x.shape)
+        return y if y.shape == x.shape else reshaped
 
     def control_flow(self, x: Node) -> Node | None:
         if x.is_float and x.bound > 8:
             return None
-        others = [y for y in self.tensors if y.type == x.type and y.bound <= x.bound]
-        others.append(self.tensor(x.element, x.shape, 0.3, self.filler(x)))
+        others = [y for y in self.tensors if y.element == x.element]
+        others = [y for y in others if y.bound <= x.bound]
+        # These have room for a tensor like `x`, and for a reduction of one.
+        shapes = [x.shape, *(with_axis(x.shape, i, 1) for i in range(len(x.shape)))]
+        others += [
+            self.tensor(x.element, shape, 0.3, self.filler(x))
+            for shape in (x.shape, self.choice(shapes))
+        ]
         operands = [x, *self.choices(others, k=self.randint(0, 2))]
         # A loop's results come round again.
         bound = 8 if x.is_float else limit(x.element)
@@ -77,7 +88,7 @@ class NetworkGenerator(LayerGenerator):
         argument = Node("input", x.element, x.shape, bound=bound, exact=exact)
         if x.is_float and is_loop and not (self.is_whole or self.is_special):
             argument = replace(argument, exact=False)
-        arguments = [replace(argument) for _ in operands]
+        arguments = [replace(argument, shape=y.shape) for y in operands]
         bodies = [self.same_types(arguments) for _ in range(1 if is_loop else 2)]
         if x.is_float:
             if x.is_fp8 and any(y.bound > 8 for body in bodies for y in body):
@@ -87,7 +98,7 @@ class NetworkGenerator(LayerGenerator):
                 for body in bodies
             ]
         exact &= all(y.exact for body in bodies for y in body)
-        results = [replace(argument, exact=exact)] * len(operands)
+        results = [replace(y, exact=exact) for y in arguments]
 
         if is_loop:
             count = leaf(self.source(0.3), "i32", self.randint(0, 3))
@@ -147,6 +158,9 @@ class NetworkGenerator(LayerGenerator):
         steps += [self.bitwise, self.shift, self.divide, self.compare, self.select]
         steps += [self.resize, self.reverse, self.tile, self.gather, self.scatter]
         steps += [self.fourier, self.control_flow, self.control_flow, self.variable]
+        if not self.is_large and self.chance(0.12):
+            # Loops and branches decide where the tensors around them lie.
+            return [self.control_flow] * 6 + [*layouts, self.concat, self.variable]
         if self.chance(0.5):
             # Few kinds of operator make the patterns that rewrites look for common.
             return [*self.sample(steps, self.randint(2, 6)), self.choice(layouts)]

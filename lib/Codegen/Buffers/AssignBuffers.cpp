@@ -5,11 +5,11 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Access.h"
 #include "Buffers/Bufferizer.h"
 #include "Preconditions.h"
 #include "tosaic/CPU/CPUOps.h"
 #include "tosaic/Codegen/Passes.h"
+#include "tosaic/Conversion/Access.h"
 
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/MLProgram/IR/MLProgram.h"

@@ -7,11 +7,11 @@
 
 #include "Buffers/Bufferizer.h"
 
-#include "Access.h"
 #include "Buffers/Placement.h"
 #include "Generics.h"
 #include "tosaic/CPU/CPUOps.h"
 #include "tosaic/Codegen/Passes.h"
+#include "tosaic/Conversion/Access.h"
 
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/MLProgram/IR/MLProgram.h"

@@ -5,10 +5,10 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Access.h"
 #include "Preconditions.h"
 #include "tosaic/CPU/CPUOps.h"
 #include "tosaic/Codegen/Passes.h"
+#include "tosaic/Conversion/Access.h"
 
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
@@ -77,6 +77,17 @@ static Group withInitialValues(Operation *op) {
   return group;
 }
 
+/// Whether `op` overwrites what its loop carries. The rest of the body needs
+/// the old values, and so must not move down to `op`.
+static bool updatesLoop(linalg::GenericOp op) {
+  return isa<LoopLikeOpInterface>(op->getParentOp()) &&
+         llvm::any_of(op.getDpsInits(), [&](Value output) {
+           while (auto view = output.getDefiningOp<cpu::ViewOp>())
+             output = view.getSource();
+           return output.getParentBlock() != op->getBlock();
+         });
+}
+
 /// Returns the contraction or reduction that writes `input`, if `consumer` can
 /// take each element as it is finished and nothing else needs them.
 static Operation *getFusableProducer(linalg::GenericOp consumer,
@@ -109,7 +120,7 @@ static Group formGroup(Operation *last, bool fuse) {
     return fills;
   }
   auto consumer = dyn_cast<linalg::GenericOp>(last);
-  if (!fuse || !consumer)
+  if (!fuse || !consumer || updatesLoop(consumer))
     return withInitialValues(last);
 
   // Of several producers the latest is best: its inputs live no longer.

@@ -7,8 +7,8 @@
 
 #include "Buffers/Placement.h"
 
-#include "Access.h"
 #include "tosaic/CPU/CPUOps.h"
+#include "tosaic/Conversion/Access.h"
 
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -90,6 +90,9 @@ Place tosaic::getSourcePlace(tensor::PadOp op, const Place &result) {
 }
 
 bool tosaic::suitsUsers(Value tensor, const Place &place) {
+  // The body of a loop reads what it carries from the places of its results.
+  if (isa_and_present<LoopLikeOpInterface>(tensor.getDefiningOp()))
+    return place.isDense();
   return llvm::all_of(tensor.getUses(), [&](OpOperand &use) {
     auto contract = dyn_cast<cpu::ContractOp>(use.getOwner());
     if (contract && use == contract.getInputMutable())
