@@ -1,7 +1,6 @@
 tosaic_tablegen(Codegen/Passes.td Passes.h.inc -gen-pass-decls)
 
 add_tosaic_library(TosaicCodegen
-  Access.cpp
   Band.cpp
   CPUModel.cpp
   Generics.cpp
@@ -22,6 +21,7 @@ add_tosaic_library(TosaicCodegen
   LLVM/ReturnStatus.cpp
   LLVM/SelectInstructions.cpp
   Select/Contraction.cpp
+  Select/Forms.cpp
   Select/FuseElementwise.cpp
   Select/InputEncoding.cpp
   Select/Packing.cpp

@@ -1,5 +1,4 @@
-//===- Generics.h - Creates and recognises simple linalg.generics -*- C++
-//-*-===//
+//===- Generics.h - Simple linalg.generics ----------------------*- C++ -*-===//
 //
 // Part of Tosaic, under the Apache License v2.0 with LLVM Exceptions.
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception

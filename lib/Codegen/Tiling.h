@@ -8,8 +8,8 @@
 #ifndef TOSAIC_LIB_CODEGEN_TILING_H
 #define TOSAIC_LIB_CODEGEN_TILING_H
 
-#include "Access.h"
 #include "CPUModel.h"
+#include "tosaic/Conversion/Access.h"
 
 namespace mlir::tosaic {
 
@@ -84,6 +84,11 @@ bool isStreamed(const CPUModel &model, ShapedType type);
 /// among `batchLoops`, outer first. A missing one is -1.
 std::array<int, 2> getPixelLoops(ArrayRef<int64_t> sizes,
                                  ArrayRef<int64_t> batchLoops);
+
+/// Returns the size of one of those loops.
+inline int64_t getSize(ArrayRef<int64_t> sizes, int loop) {
+  return loop < 0 ? 1 : sizes[loop];
+}
 
 } // namespace mlir::tosaic
 

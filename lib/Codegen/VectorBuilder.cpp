@@ -7,6 +7,8 @@
 
 #include "VectorBuilder.h"
 
+#include "tosaic/Conversion/Scalar.h"
+
 #include "mlir/IR/TypeUtilities.h"
 
 using namespace mlir;
@@ -18,15 +20,7 @@ int64_t tosaic::getLanes(Value value) {
 }
 
 Value VectorBuilder::constant(Type type, int64_t value) {
-  Type element = getElementTypeOrSelf(type);
-  TypedAttr attr;
-  if (isa<FloatType>(element))
-    attr = getFloatAttr(element, static_cast<double>(value));
-  else
-    attr = getIntegerAttr(element, value);
-  if (auto vector = dyn_cast<VectorType>(type))
-    attr = DenseElementsAttr::get(vector, attr);
-  return arith::ConstantOp::create(*this, attr);
+  return Scalar::constant(*this, type, value);
 }
 
 Value VectorBuilder::broadcast(Value value, int64_t lanes) {
@@ -37,24 +31,7 @@ Value VectorBuilder::broadcast(Value value, int64_t lanes) {
 }
 
 Value VectorBuilder::convert(Value value, Type element) {
-  Type from = getElementTypeOrSelf(value);
-  if (from == element)
-    return value;
-  Type type = element;
-  if (auto vector = dyn_cast<VectorType>(value.getType()))
-    type = vector.clone(element);
-  if (from.isIndex() || element.isIndex())
-    return make<arith::IndexCastOp>(type, value);
-
-  bool widens = element.getIntOrFloatBitWidth() > from.getIntOrFloatBitWidth();
-  if (isa<FloatType>(from) != isa<FloatType>(element))
-    return isa<FloatType>(from) ? make<arith::FPToSIOp>(type, value)
-                                : make<arith::SIToFPOp>(type, value);
-  if (isa<FloatType>(from))
-    return widens ? make<arith::ExtFOp>(type, value)
-                  : make<arith::TruncFOp>(type, value);
-  return widens ? make<arith::ExtSIOp>(type, value)
-                : make<arith::TruncIOp>(type, value);
+  return Scalar(*this, value).to(element);
 }
 
 Value VectorBuilder::bitcast(Value vector, Type element) {

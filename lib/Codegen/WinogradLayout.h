@@ -1,5 +1,4 @@
-//===- WinogradLayout.h - The scratch memory of a Winograd kernel -*- C++
-//-*-===//
+//===- WinogradLayout.h - The scratch of a Winograd kernel ------*- C++ -*-===//
 //
 // Part of Tosaic, under the Apache License v2.0 with LLVM Exceptions.
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception

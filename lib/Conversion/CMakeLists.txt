@@ -1,6 +1,7 @@
 tosaic_tablegen(Conversion/Passes.td Passes.h.inc -gen-pass-decls -name Conversion)
 
 add_tosaic_library(TosaicConversion
+  Access.cpp
   ControlFlow.cpp
   Convolution.cpp
   DataLayout.cpp

@@ -126,7 +126,7 @@ public:
       isBounded = llvm::all_of(getIntValues(biases.getConstant()),
                                [&](int64_t bias) { return fits(bias); });
     return b.map(type, {sums, biases}, [&](Scalar sum, Scalar bias) {
-      return isBounded ? sum + bias : b.add(sum, bias, width);
+      return b.accumulate(sum, bias, width, isBounded);
     });
   }
 

@@ -210,7 +210,7 @@ static Scalar compute(PowOp op, TensorBuilder &b, Scalar x, Scalar y) {
     if (exponent.getValueAsDouble() == 3)
       return x * x * x;
     if (exponent.getValueAsDouble() == 0.5)
-      return x.apply<math::SqrtOp>();
+      return select(x == -infinity, infinity, abs(x.apply<math::SqrtOp>()));
   }
   return x.apply<math::PowFOp>(Value(y));
 }

@@ -6,6 +6,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "TensorBuilder.h"
+#include "tosaic/Conversion/Access.h"
 #include "tosaic/Support/Constant.h"
 
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
@@ -55,25 +56,18 @@ StoredTensor TensorBuilder::rearrange(ArrayRef<int64_t> shape, Read input) {
     return {constant(DenseElementsAttr::get(type, splat)).value,
             input.tensor.elementType};
 
-  // The offset that is read is linear in the loops.
-  AffineMap indices = AffineMap::get(shape.size(), /*symbolCount=*/0,
-                                     input.indices, getContext());
-  Shape sourceStrides = computeStrides(input.tensor.getShape());
-  int64_t size = type.getElementTypeBitWidth() / 8;
-  Shape position(shape.size(), 0), steps;
-  auto getOffset = [&] {
-    return linearize(indices.compose(position), sourceStrides) * size;
-  };
-  int64_t start = getOffset();
-  for (int64_t &counter : position) {
-    counter = 1;
-    steps.push_back(getOffset() - start);
-    counter = 0;
-  }
+  Access access = Access::get(AffineMap::get(shape.size(), /*symbolCount=*/0,
+                                             input.indices, getContext()),
+                              input.tensor.getType());
+  int64_t size = getElementBytes(type);
+  Shape steps = access.strides;
+  for (int64_t &step : steps)
+    step *= size;
 
   auto bytes =
       std::make_shared<std::vector<char>>(type.getNumElements() * size);
-  copyStrided(bytes->data(), Constant(attr).getBytes().data() + start, size,
+  copyStrided(bytes->data(),
+              Constant(attr).getBytes().data() + access.offset * size, size,
               shape, steps);
   return {constant(makeConstant(type, *bytes, "moved", bytes)).value,
           input.tensor.elementType};

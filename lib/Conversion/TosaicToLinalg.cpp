@@ -26,6 +26,13 @@ namespace mlir::tosaic {
 using namespace mlir;
 using namespace mlir::tosaic;
 
+void tosaic::eraseDeadOps(Operation *graph) {
+  graph->walk<WalkOrder::PostOrder, ReverseIterator>([](Operation *op) {
+    if (isOpTriviallyDead(op))
+      op->erase();
+  });
+}
+
 static SmallVector<Value> lowerOperator(Operation *op, TensorBuilder &builder) {
   for (auto lowerFamily :
        {lowerDataLayout, lowerElementwise, lowerTypeConversion,
@@ -82,10 +89,7 @@ static void lowerGraph(func::FuncOp function, LoweringState &state) {
                          builder.lowerRegion(graph, block->getArguments()));
 
   // Folding leaves constants behind, and unchecked code its conditions.
-  block->walk<WalkOrder::PostOrder, ReverseIterator>([](Operation *op) {
-    if (isOpTriviallyDead(op))
-      op->erase();
-  });
+  eraseDeadOps(function);
 }
 
 namespace {

@@ -56,10 +56,32 @@ func.func @run_beyond_the_window(%m: !m) {
 
 !m = memref<4x4xf32>
 func.func @winograd_without_scratch(%m: !m) {
-  // expected-error @+1 {{needs all or none of winograd, tiles_per_pass and scratch}}
+  // expected-error @+1 {{needs a scratch for winograd or sparse_float, and only then}}
   tosaic_cpu.contract float ins(%m, %m : !m, !m) outs(%m : !m)
       {window = array<i64: 4>, input_map = affine_map<(m, n, k) -> (m, k)>,
        batch_loops = array<i64>, run_loops = 1, channel_tile = 4, winograd = 2, tiles_per_pass = 1}
+  return
+}
+
+// -----
+
+!m = memref<4x4xf32>
+func.func @sparse_without_scratch(%m: !m) {
+  // expected-error @+1 {{needs a scratch for winograd or sparse_float, and only then}}
+  tosaic_cpu.contract sparse_float ins(%m, %m : !m, !m) outs(%m : !m)
+      {window = array<i64: 4>, input_map = affine_map<(m, n, k) -> (m, k)>,
+       batch_loops = array<i64>, run_loops = 1, channel_tile = 4}
+  return
+}
+
+// -----
+
+!m = memref<4x4xf32>
+func.func @winograd_without_passes(%m: !m) {
+  // expected-error @+1 {{needs both or neither of winograd and tiles_per_pass}}
+  tosaic_cpu.contract float ins(%m, %m : !m, !m) outs(%m : !m)
+      {window = array<i64: 4>, input_map = affine_map<(m, n, k) -> (m, k)>,
+       batch_loops = array<i64>, run_loops = 1, channel_tile = 4, winograd = 2}
   return
 }
 

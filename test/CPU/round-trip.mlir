@@ -59,6 +59,17 @@ func.func @contract(%a: tensor<2x3xf32>, %b: tensor<1x3x4x1xf32>, %c: tensor<2x4
   return
 }
 
+// Pins of one buffer stay apart, or loads through them would be merged again.
+// CHECK-LABEL: @pin
+// CHECK: tosaic_cpu.pin %arg0 : memref<4xf32>
+// FOLDED-LABEL: @pin
+// FOLDED-COUNT-2: tosaic_cpu.pin
+func.func @pin(%m: memref<4xf32>) -> (memref<4xf32>, memref<4xf32>) {
+  %0 = tosaic_cpu.pin %m : memref<4xf32>
+  %1 = tosaic_cpu.pin %m : memref<4xf32>
+  return %0, %1 : memref<4xf32>, memref<4xf32>
+}
+
 // Only a view that changes nothing folds away.
 // CHECK-LABEL: @view
 // CHECK: tosaic_cpu.view %arg0[16] : memref<64xi8> to memref<2x2xf32, strided<[4, 1]>>

@@ -36,6 +36,12 @@ class LayerGenerator(ElementwiseGenerator, MovementGenerator):
             return "f16"
         return "f32" if x.is_float else SUMS[x.element]
 
+    def rectify(self, x: Node) -> Node:
+        """At times adds a ReLU, whose zeros a kernel may skip."""
+        if x.element in FLOATS and self.chance(0.3):
+            return self.clamp_to(x, 0.0, 49152.0)
+        return x
+
     def weights(
         self, x: Node, element: str, shape: Shape, axes: Shape, constant: float
     ) -> Node:
@@ -101,7 +107,7 @@ class LayerGenerator(ElementwiseGenerator, MovementGenerator):
         )
         suits_winograd = self.is_large and self.chance(0.5)
         op = "conv2d" if suits_winograd else op
-        x = self.with_rank(x, 5 if op == "conv3d" else 4)
+        x = self.rectify(self.with_rank(x, 5 if op == "conv3d" else 4))
         batch, *sizes, channels = x.shape
         square = 3 if suits_winograd else self.choice([1, 1, 3, 3, 3, 0, 0])
         kernel = [square or self.amount(range(1, 6), 16) for _ in sizes]
@@ -173,9 +179,10 @@ class LayerGenerator(ElementwiseGenerator, MovementGenerator):
     def matmul(self, x: Node) -> Node | None:
         if x.element not in SUMS:
             return None
-        x = self.with_rank(x, 3)
+        x = self.rectify(self.with_rank(x, 3))
         batch, rows, terms = x.shape
-        columns = self.choice([1, *self.channels])
+        columns = terms if self.chance(0.2 + 0.6 * self.in_region) else 0
+        columns = columns or self.choice([1, *self.channels])
         if (
             batch * terms * columns > 2 * self.max_elements
             or x.size * columns > MAX_PRODUCTS

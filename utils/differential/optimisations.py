@@ -24,6 +24,7 @@ TRACES = {
         "Winograd in int8": rf"{CONTRACT} word.*winograd",
         "Winograd in f32": rf"{CONTRACT} float.*winograd",
         "48-bit sums in f64": rf"{CONTRACT} .*xf64>\)",
+        "zeros skipped": rf"{CONTRACT} sparse_float",
         "depthwise kernel": r"call @depthwise_",
         "fused RESCALE": rf"{CONTRACT}{WITHIN_KERNEL}apply_scale",
         "fused reduction": rf'"reduction"{WITHIN_KERNEL}linalg\.generic',

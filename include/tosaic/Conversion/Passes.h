@@ -18,6 +18,9 @@ constexpr StringLiteral kMaySumInF16Attr = "tosaic.may_sum_in_f16";
 /// On the same: its input is the result of a ReLU, and so has many zeros.
 constexpr StringLiteral kRectifiedAttr = "tosaic.rectified";
 
+/// Erases the operations in `graph` that have no effect and no use.
+void eraseDeadOps(Operation *graph);
+
 #define GEN_PASS_DECL
 #include "tosaic/Conversion/Passes.h.inc"
 

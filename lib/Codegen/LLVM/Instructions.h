@@ -1,5 +1,4 @@
-//===- Instructions.h - The instructions for tosaic_cpu's arithmetic -*- C++
-//-*-===//
+//===- Instructions.h - Lowers tosaic_cpu's arithmetic ----------*- C++ -*-===//
 //
 // Part of Tosaic, under the Apache License v2.0 with LLVM Exceptions.
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception

@@ -10,6 +10,7 @@
 #include "Generics.h"
 #include "tosaic/Conversion/Passes.h"
 
+#include "mlir/Dialect/Utils/IndexingUtils.h"
 #include "mlir/IR/Matchers.h"
 
 using namespace mlir;
@@ -148,4 +149,21 @@ void Contraction::arrangeWindow(ArrayRef<unsigned> order) {
   auto map = AffineMap::get(sizes.size(), 0, loops, context);
   inputMap = inputMap.compose(map);
   weightMap = weightMap.compose(map);
+}
+
+unsigned Contraction::countRunLoops() const {
+  Access inputs = getInputAccess(), factors = getWeightAccess();
+  unsigned count = 0;
+  int64_t length = 1;
+  for (size_t loop = sizes.size(); loop-- > numParallel; ++count) {
+    if (inputs.strides[loop] != length ||
+        factors.strides[loop] != factors.strides.back() * length)
+      break;
+    length *= sizes[loop];
+  }
+  return count;
+}
+
+int64_t Contraction::getRunLength() const {
+  return computeProduct(getWindow().take_back(countRunLoops()));
 }

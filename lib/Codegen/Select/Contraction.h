@@ -1,5 +1,4 @@
-//===- Contraction.h - Convolutions and matrix products in linalg -*- C++
-//-*-===//
+//===- Contraction.h - Convolutions and matrix products ---------*- C++ -*-===//
 //
 // Part of Tosaic, under the Apache License v2.0 with LLVM Exceptions.
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
@@ -9,7 +8,7 @@
 #ifndef TOSAIC_LIB_CODEGEN_SELECT_CONTRACTION_H
 #define TOSAIC_LIB_CODEGEN_SELECT_CONTRACTION_H
 
-#include "Access.h"
+#include "tosaic/Conversion/Access.h"
 
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 
@@ -41,6 +40,11 @@ struct Contraction {
 
   /// The loops before the channel on which the weights depend.
   SmallVector<int64_t> getBatchLoops() const;
+
+  /// Returns how many of the last loops run through both operands as one,
+  /// element by element in the input.
+  unsigned countRunLoops() const;
+  int64_t getRunLength() const;
 
   /// The elements of the weights in row-major order, or null if they are known
   /// only at run time.

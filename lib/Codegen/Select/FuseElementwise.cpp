@@ -5,10 +5,10 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Access.h"
 #include "Preconditions.h"
 #include "tosaic/CPU/CPUOps.h"
 #include "tosaic/Codegen/Passes.h"
+#include "tosaic/Conversion/Access.h"
 
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Affine/Utils.h"

@@ -22,7 +22,7 @@ using llvm::divideCeilSigned;
 Packing::Packing(const Contraction &contraction, unsigned runLoops) {
   Access access = contraction.getWeightAccess();
   auto getLoop = [&](int64_t loop) {
-    return Loop{contraction.sizes[loop], access.strides[loop]};
+    return StridedLoop{contraction.sizes[loop], access.strides[loop]};
   };
   offset = access.offset;
   batch = llvm::map_to_vector(contraction.getBatchLoops(), getLoop);
@@ -31,17 +31,15 @@ Packing::Packing(const Contraction &contraction, unsigned runLoops) {
       llvm::map_to_vector(llvm::seq<int64_t>(contraction.numParallel,
                                              std::ssize(contraction.sizes)),
                           getLoop);
-  for (Loop loop : ArrayRef(window).take_back(runLoops))
-    run = {run.size * loop.size, loop.stride};
-  window.pop_back_n(runLoops);
+  run = takeRun(window, runLoops, run);
 }
 
 SmallVector<int64_t> Packing::getShape() const {
   SmallVector<int64_t> shape;
-  for (Loop loop : batch)
+  for (StridedLoop loop : batch)
     shape.push_back(loop.size);
   shape.push_back(divideCeilSigned(channel.size, channelTile));
-  for (Loop loop : window)
+  for (StridedLoop loop : window)
     shape.push_back(loop.size);
   shape.append(
       {divideCeilSigned(run.size, groupSize), paddedChannels, groupSize});
@@ -50,17 +48,16 @@ SmallVector<int64_t> Packing::getShape() const {
 
 int64_t Packing::getNumSteps() const {
   int64_t steps = divideCeilSigned(run.size, groupSize);
-  for (Loop loop : window)
+  for (StridedLoop loop : window)
     steps *= loop.size;
   return steps;
 }
 
 /// Returns the distance in the source of each combination of `loops`.
-static SmallVector<int64_t> enumerateLoops(ArrayRef<Packing::Loop> loops) {
+static SmallVector<int64_t> enumerateLoops(ArrayRef<StridedLoop> loops) {
   return enumerateOffsets(
-      llvm::map_to_vector(loops, [](Packing::Loop loop) { return loop.size; }),
-      llvm::map_to_vector(loops,
-                          [](Packing::Loop loop) { return loop.stride; }));
+      getSizes(loops),
+      llvm::map_to_vector(loops, [](StridedLoop loop) { return loop.stride; }));
 }
 
 namespace {

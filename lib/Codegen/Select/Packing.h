@@ -15,14 +15,6 @@ namespace mlir::tosaic {
 
 /// The layout that `tosaic_cpu.contract` describes.
 struct Packing {
-  /// The loops whose weights are laid out one after another.
-  struct Loop {
-    int64_t size;
-    int64_t stride;
-
-    bool operator==(const Loop &) const = default;
-  };
-
   /// Describes the weights of `contraction`, whose last `runLoops` loops must
   /// step through them as one.
   Packing(const Contraction &contraction, unsigned runLoops);
@@ -37,10 +29,10 @@ struct Packing {
   int64_t getNumSteps() const;
 
   int64_t offset = 0;
-  SmallVector<Loop> batch;
-  Loop channel = {1, 0};
-  SmallVector<Loop> window;
-  Loop run = {1, 0};
+  SmallVector<StridedLoop> batch;
+  StridedLoop channel = {1, 0};
+  SmallVector<StridedLoop> window;
+  StridedLoop run = {1, 0};
 
   int64_t groupSize = 1;
   int64_t channelTile = 1;

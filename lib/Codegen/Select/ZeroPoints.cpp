@@ -34,15 +34,11 @@ static Value sumTensor(ImplicitLocOpBuilder &at, const Contraction &c,
   Value empty = tensor::EmptyOp::create(b, type.getShape(), c.sumType);
   Value start = b.constant(c.sumType, 0);
   Value init = linalg::FillOp::create(b, start, empty).getResult(0);
-  // A sum of one term needs a loop too, or fusion would take it for a map.
-  SmallVector<int64_t> bounds(c.getWindow());
-  if (bounds.empty())
-    bounds.push_back(1);
+  ArrayRef<int64_t> bounds = c.getWindow();
   // Only its shape is used, to bound the loops.
   Value window = tensor::EmptyOp::create(b, bounds, b.getI8Type());
 
-  unsigned numLoops = c.numParallel + bounds.size();
-  map = AffineMap::get(numLoops, 0, map.getResults(), b.getContext());
+  unsigned numLoops = c.sizes.size();
   AffineMap loops = b.getMultiDimIdentityMap(numLoops);
   SmallVector<utils::IteratorType> kinds(c.numParallel,
                                          utils::IteratorType::parallel);

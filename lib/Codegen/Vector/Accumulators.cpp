@@ -167,7 +167,7 @@ Values Accumulators::addRun(ValueRange before, const TileOperands &at,
 }
 
 void Accumulators::addDense(const TileOperands &operands,
-                            ArrayRef<WindowLoop> window, int64_t runLength) {
+                            ArrayRef<StridedLoop> window, int64_t runLength) {
   // A multiply by lane takes several groups from one load.
   int64_t stride = b.getModel().multipliesByLane
                        ? b.getModel().vectorBytes / getElementBytes(operandType)
@@ -182,7 +182,7 @@ void Accumulators::addDense(const TileOperands &operands,
     int64_t done = 0;
     for (int64_t length = stride * b.getModel().unroll; length >= groupSize;
          length /= 2) {
-      WindowLoop loop{(runLength - done) / length, length};
+      StridedLoop loop{(runLength - done) / length, length};
       if (loop.size == 0)
         continue;
       TileOperands from = start.advance(b, {{1, 1}}, {done}, paddedChannels);
@@ -229,7 +229,7 @@ void Accumulators::addChosen(const TileOperands &operands, Value mask) {
 }
 
 Value Accumulators::loadTaps(const TileOperands &at,
-                             ArrayRef<int64_t> distances, WindowLoop run) {
+                             ArrayRef<int64_t> distances, StridedLoop run) {
   auto load = [&](int64_t firstTap, int64_t numTaps) {
     SmallVector<int64_t> elements;
     for (int64_t distance : distances)
@@ -254,9 +254,9 @@ Value Accumulators::loadTaps(const TileOperands &at,
 }
 
 void Accumulators::addDepthwise(const TileOperands &operands,
-                                ArrayRef<WindowLoop> window, WindowLoop run) {
+                                ArrayRef<StridedLoop> window, StridedLoop run) {
   int64_t stepWeights = paddedChannels * groupSize;
-  SmallVector<WindowLoop> loops(window);
+  SmallVector<StridedLoop> loops(window);
   loops.push_back({divideCeilSigned(run.size, groupSize), 0});
   SmallVector<int64_t> counts = getSizes(loops);
 

@@ -25,15 +25,15 @@ public:
   void start(Value bias);
 
   /// Adds the products of a window in which all channels read the same input.
-  void addDense(const TileOperands &operands, ArrayRef<WindowLoop> window,
+  void addDense(const TileOperands &operands, ArrayRef<StridedLoop> window,
                 int64_t runLength);
 
   /// Adds the products of those inputs of a run whose bits are set in `mask`.
   void addChosen(const TileOperands &operands, Value mask);
 
   /// Adds the products of a window in which each channel reads its own.
-  void addDepthwise(const TileOperands &operands, ArrayRef<WindowLoop> window,
-                    WindowLoop run);
+  void addDepthwise(const TileOperands &operands, ArrayRef<StridedLoop> window,
+                    StridedLoop run);
 
   /// Returns `numChannels` sums of each of `numPixels` pixels, as one vector.
   Value get(int64_t firstPixel, int64_t numPixels, int64_t firstChannel,
@@ -51,7 +51,7 @@ private:
   Value loadGroups(Value input, Offset start, int64_t length);
   /// Loads one group of taps for each channel of the pixels at `distances`.
   Value loadTaps(const TileOperands &at, ArrayRef<int64_t> distances,
-                 WindowLoop run);
+                 StridedLoop run);
   void multiply(Value &sum, Value input, Value weights);
 
   /// Adds `length` consecutive inputs of each pixel: whole groups, or one part.

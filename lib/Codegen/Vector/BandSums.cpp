@@ -60,8 +60,8 @@ Values BandSums::multiply(ValueRange before, const TileOperands &at,
 }
 
 StoredSums BandSums::compute(const TileOperands &operands,
-                             ArrayRef<WindowLoop> window, int64_t runLength) {
-  SmallVector<WindowLoop> loops(window);
+                             ArrayRef<StridedLoop> window, int64_t runLength) {
+  SmallVector<StridedLoop> loops(window);
   loops.push_back({runLength / band.depth, band.depth});
   int64_t stepWeights = band.depth * band.paddedChannels;
   auto type = amx::TileType::get({band.height, band.width}, b.getI32Type());

@@ -22,7 +22,7 @@ public:
   BandSums(KernelBuilder &b, const Band &band, int64_t pixelStride);
 
   /// Sums the products of `window`, at each step of which lies a run.
-  StoredSums compute(const TileOperands &operands, ArrayRef<WindowLoop> window,
+  StoredSums compute(const TileOperands &operands, ArrayRef<StridedLoop> window,
                      int64_t runLength);
 
 private:

@@ -166,6 +166,10 @@ Body::takeAddend(function_ref<bool(const Access &)> canTake) {
       !isa<arith::AddIOp, arith::AddFOp>(*value.user_begin()))
     return std::nullopt;
   Operation *add = *value.user_begin();
+  if (auto floats = dyn_cast<arith::AddFOp>(add);
+      floats &&
+      !bitEnumContainsAll(floats.getFastmath(), arith::FastMathFlags::reassoc))
+    return std::nullopt;
   auto addend = dyn_cast<BlockArgument>(
       add->getOperand(1 - value.use_begin()->getOperandNumber()));
   if (!addend || addend.getOwner() != op.getBody() ||

@@ -79,7 +79,8 @@ public:
 
   /// If a consumer starts by adding an operand to its producer's value, removes
   /// the addition and returns the operand's number. The producer can then start
-  /// its sum from that operand. `canTake` says which operands suit it.
+  /// its sum from that operand. `canTake` says which operands suit it. An
+  /// addition of floats must allow reassociation.
   std::optional<unsigned>
   takeAddend(function_ref<bool(const Access &)> canTake);
 

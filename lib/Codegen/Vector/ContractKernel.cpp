@@ -11,6 +11,7 @@
 #include "Vector/Kernels.h"
 #include "Vector/SparseSums.h"
 #include "Vector/Sweep.h"
+#include "tosaic/Conversion/Scalar.h"
 
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
@@ -48,10 +49,6 @@ static int64_t findNearDivisor(int64_t count, int64_t wanted) {
   while (count % above != 0)
     ++above;
   return 2 * below < wanted && above <= 2 * wanted ? above : below;
-}
-
-static int64_t getSize(ArrayRef<int64_t> sizes, int loop) {
-  return loop < 0 ? 1 : sizes[loop];
 }
 
 namespace {
@@ -98,8 +95,8 @@ private:
   Access input;
   Access weights;
   int64_t blockWeights;
-  SmallVector<WindowLoop> window;
-  WindowLoop run = {1, 1};
+  SmallVector<StridedLoop> window;
+  StridedLoop run = {1, 1};
   /// The parallel loops, after merging, and the steps of each in a tile.
   SmallVector<int64_t> sizes;
   SmallVector<int64_t> tileSizes;
@@ -126,9 +123,7 @@ ContractKernel::ContractKernel(KernelBuilder &b, cpu::ContractOp op,
   for (auto [size, stride] : llvm::zip_equal(
            op.getWindow(), llvm::drop_begin(input.strides, sizes.size())))
     window.push_back({size, stride});
-  for (WindowLoop loop : ArrayRef(window).take_back(op.getRunLoops()))
-    run = {run.size * loop.size, loop.stride};
-  window.pop_back_n(op.getRunLoops());
+  run = takeRun(window, op.getRunLoops(), run);
 
   SmallVector<int64_t> packed = getStrides(op.getWeights().getType());
   weights.strides.assign(sizes.size(), 0);
@@ -178,18 +173,13 @@ ContractKernel::ContractKernel(KernelBuilder &b, cpu::ContractOp op,
   if (band || sparse)
     return;
 
-  // Integers may be summed in any order, but floats take only their bias early.
   auto isSameForTile = [&](const Access &access) {
     return llvm::all_of(llvm::seq(channel), [&](unsigned loop) {
       return tileSizes[loop] == 1 || access.strides[loop] == 0;
     });
   };
-  while (biases.empty() || isa<IntegerType>(element)) {
-    std::optional<unsigned> bias = consumer.takeAddend(isSameForTile);
-    if (!bias)
-      break;
+  while (std::optional<unsigned> bias = consumer.takeAddend(isSameForTile))
     biases.push_back(*bias);
-  }
 }
 
 Value ContractKernel::loadBias(const Tile &tile) {
@@ -199,7 +189,7 @@ Value ContractKernel::loadBias(const Tile &tile) {
   for (unsigned number : biases) {
     Value bias =
         b.broadcast(consumer.load(b, channels, number), tileSizes[channel]);
-    sum = sum ? b.make<arith::AddIOp>(sum, bias) : bias;
+    sum = sum ? Value(Scalar(b, sum) + Scalar(b, bias)) : bias;
   }
   return sum;
 }
@@ -262,8 +252,8 @@ void ContractKernel::emitTile(const Tile &tile, Offset block, Offset number,
       op.getInput(), b.locate(input, tile.starts), op.getWeights(),
       b.add(b.locate(weights, tile.starts), b.scale(block, blockWeights))};
   auto getPixels = [&](int loop) {
-    return WindowLoop{getSize(tileSizes, loop),
-                      loop < 0 ? 0 : input.strides[loop]};
+    return StridedLoop{getSize(tileSizes, loop),
+                       loop < 0 ? 0 : input.strides[loop]};
   };
   if (sparse) {
     SparseSums sums(b, *sparse, op.getScratch(), getPixels(rowLoop),

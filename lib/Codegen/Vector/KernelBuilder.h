@@ -1,5 +1,4 @@
-//===- KernelBuilder.h - Builds the loops and addresses of a kernel -*- C++
-//-*-===//
+//===- KernelBuilder.h - Builds the loops of a kernel -----------*- C++ -*-===//
 //
 // Part of Tosaic, under the Apache License v2.0 with LLVM Exceptions.
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
@@ -9,9 +8,9 @@
 #ifndef TOSAIC_LIB_CODEGEN_VECTOR_KERNELBUILDER_H
 #define TOSAIC_LIB_CODEGEN_VECTOR_KERNELBUILDER_H
 
-#include "Access.h"
 #include "CPUModel.h"
 #include "VectorBuilder.h"
+#include "tosaic/Conversion/Access.h"
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 

@@ -19,7 +19,7 @@ using namespace mlir;
 using namespace mlir::tosaic;
 
 SparseSums::SparseSums(KernelBuilder &b, const SparseLayout &layout,
-                       Value scratch, WindowLoop rows, WindowLoop columns)
+                       Value scratch, StridedLoop rows, StridedLoop columns)
     : b(b), layout(layout), rows(rows), columns(columns) {
   Value part =
       b.scale(b.getPart(), getStrides(cast<ShapedType>(scratch.getType()))[0])
@@ -75,7 +75,7 @@ void SparseSums::addChunk(const TileOperands &operands, const Pixel &pixel) {
 }
 
 StoredSums SparseSums::compute(const TileOperands &operands,
-                               ArrayRef<WindowLoop> window, int64_t runLength,
+                               ArrayRef<StridedLoop> window, int64_t runLength,
                                PixelAction prepare) {
   Value zeros =
       b.broadcast(b.constant(b.getF32Type(), 0), layout.paddedChannels);
@@ -83,7 +83,7 @@ StoredSums SparseSums::compute(const TileOperands &operands,
     b.storeRun(zeros, sums, b.scale(pixel.number, layout.paddedChannels));
   });
 
-  SmallVector<WindowLoop> loops(window);
+  SmallVector<StridedLoop> loops(window);
   loops.push_back({runLength / layout.depth, layout.depth});
   SmallVector<int64_t> counts = getSizes(loops);
   b.loops(counts, [&](ArrayRef<Offset> indices) {

@@ -19,13 +19,13 @@ class SparseSums {
 public:
   /// The tile's pixels are the steps of `rows` and `columns` in the input.
   SparseSums(KernelBuilder &b, const SparseLayout &layout, Value scratch,
-             WindowLoop rows, WindowLoop columns);
+             StridedLoop rows, StridedLoop columns);
 
   using PixelAction = function_ref<void(Offset row, Offset column)>;
 
   /// Sums the products of `window`, at each step of which lies a run. `prepare`
   /// runs beside each pixel's last chunk.
-  StoredSums compute(const TileOperands &operands, ArrayRef<WindowLoop> window,
+  StoredSums compute(const TileOperands &operands, ArrayRef<StridedLoop> window,
                      int64_t runLength, PixelAction prepare);
 
 private:
@@ -44,8 +44,8 @@ private:
 
   KernelBuilder &b;
   SparseLayout layout;
-  WindowLoop rows;
-  WindowLoop columns;
+  StridedLoop rows;
+  StridedLoop columns;
   Value sums;
   Value masks;
 };

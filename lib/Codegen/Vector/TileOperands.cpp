@@ -29,7 +29,7 @@ void TileOperands::prefetch(KernelBuilder &b, int64_t count) const {
 }
 
 TileOperands TileOperands::advance(KernelBuilder &b,
-                                   ArrayRef<WindowLoop> window,
+                                   ArrayRef<StridedLoop> window,
                                    ArrayRef<Offset> indices,
                                    int64_t weightsPerStep) const {
   TileOperands operands = *this;
@@ -47,8 +47,4 @@ TileOperands TileOperands::advance(KernelBuilder &b,
     operands.inputStart =
         b.add(operands.inputStart, b.scale(index, loop.stride));
   return operands;
-}
-
-SmallVector<int64_t> tosaic::getSizes(ArrayRef<WindowLoop> window) {
-  return llvm::map_to_vector(window, [](WindowLoop loop) { return loop.size; });
 }

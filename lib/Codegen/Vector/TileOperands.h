@@ -12,14 +12,6 @@
 
 namespace mlir::tosaic {
 
-/// A loop of the window: its steps, and how far each moves in the input.
-struct WindowLoop {
-  int64_t size;
-  int64_t stride;
-};
-
-SmallVector<int64_t> getSizes(ArrayRef<WindowLoop> window);
-
 /// Where the operands of one tile lie.
 struct TileOperands {
   /// Has tile `number`, of `numTiles` that share `count` weights, prefetch its
@@ -33,7 +25,7 @@ struct TileOperands {
 
   /// Returns the operands at `indices` of `window`, whose innermost loop passes
   /// `weightsPerStep` weights a step.
-  TileOperands advance(KernelBuilder &b, ArrayRef<WindowLoop> window,
+  TileOperands advance(KernelBuilder &b, ArrayRef<StridedLoop> window,
                        ArrayRef<Offset> indices, int64_t weightsPerStep) const;
 
   Value input;

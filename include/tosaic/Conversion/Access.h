@@ -5,8 +5,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef TOSAIC_LIB_CODEGEN_ACCESS_H
-#define TOSAIC_LIB_CODEGEN_ACCESS_H
+#ifndef TOSAIC_CONVERSION_ACCESS_H
+#define TOSAIC_CONVERSION_ACCESS_H
 
 #include "mlir/IR/AffineMap.h"
 #include "mlir/IR/BuiltinTypes.h"
@@ -22,6 +22,21 @@ struct Access {
   int64_t offset = 0;
   SmallVector<int64_t> strides;
 };
+
+/// A loop's steps, and how far each moves in an operand.
+struct StridedLoop {
+  int64_t size;
+  int64_t stride;
+
+  bool operator==(const StridedLoop &) const = default;
+};
+
+SmallVector<int64_t> getSizes(ArrayRef<StridedLoop> loops);
+
+/// Removes the last `count` of `loops`, which must step as one, and returns
+/// that one. `run` stands for it if there are none.
+StridedLoop takeRun(SmallVectorImpl<StridedLoop> &loops, unsigned count,
+                    StridedLoop run);
 
 /// Returns `sum(strides[i] * loop[i])` for every step of loops of `sizes`, in
 /// row-major order.
@@ -39,4 +54,4 @@ int64_t getElementBytes(Type type);
 
 } // namespace mlir::tosaic
 
-#endif // TOSAIC_LIB_CODEGEN_ACCESS_H
+#endif // TOSAIC_CONVERSION_ACCESS_H

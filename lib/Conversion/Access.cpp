@@ -5,7 +5,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Access.h"
+#include "tosaic/Conversion/Access.h"
 
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 #include "mlir/IR/TypeUtilities.h"
@@ -28,6 +28,18 @@ Access Access::get(AffineMap map, ShapedType type) {
     coordinate = 0;
   }
   return access;
+}
+
+SmallVector<int64_t> tosaic::getSizes(ArrayRef<StridedLoop> loops) {
+  return llvm::map_to_vector(loops, [](StridedLoop loop) { return loop.size; });
+}
+
+StridedLoop tosaic::takeRun(SmallVectorImpl<StridedLoop> &loops, unsigned count,
+                            StridedLoop run) {
+  for (StridedLoop loop : ArrayRef(loops).take_back(count))
+    run = {run.size * loop.size, loop.stride};
+  loops.pop_back_n(count);
+  return run;
 }
 
 SmallVector<int64_t> tosaic::enumerateOffsets(ArrayRef<int64_t> sizes,
