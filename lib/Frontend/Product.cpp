@@ -29,6 +29,9 @@ struct Factors {
     return input.isFloat() ? input.getType() : I32;
   }
 
+  /// TOSA would let sums of f16 lose what the runtimes of other formats keep.
+  ElementType getSumType() const { return input.isFloat() ? F32 : I32; }
+
   Expr input;
   Expr weights;
   Expr bias;
@@ -127,7 +130,7 @@ static Expr emitConvolution(const Factors &factors, ArrayRef<int64_t> shape,
       type, shape, factors.input, factors.weights,
       factors.bias ? factors.bias : builder.vector(type, 0), factors.inputZero,
       factors.weightZero, geometry...,
-      getIRType(getCarrierType(type), builder.getContext()));
+      getIRType(factors.getSumType(), builder.getContext()));
 }
 
 /// Applies `emit` to each group of channels in turn.
@@ -320,9 +323,10 @@ static Expr emitMatMul(const Factors &factors) {
   bool hasOp = factors.inputZero.isFloat() || getBitWidth(a.getType()) == 8;
   Expr product =
       hasOp && depth != 0
-          ? builder.create<MatMulOp>(factors.getResultType(),
-                                     {a.dim(0), a.dim(1), columns}, a, b,
-                                     factors.inputZero, factors.weightZero)
+          ? convert(builder.create<MatMulOp>(
+                        factors.getSumType(), {a.dim(0), a.dim(1), columns}, a,
+                        b, factors.inputZero, factors.weightZero),
+                    factors.getResultType())
           : reduceSum(unsqueeze(a, 3) * unsqueeze(b, 1), 2);
   product = reshape(product, shape);
   if (factors.bias)
