@@ -136,15 +136,22 @@ importUnverified(std::unique_ptr<llvm::MemoryBuffer> buffer,
 llvm::Expected<OwningOpRef<ModuleOp>>
 tosaic::importModel(std::unique_ptr<llvm::MemoryBuffer> buffer,
                     MLIRContext &context, const ImportOptions &options) {
+  std::string name = buffer->getBufferIdentifier().str();
   if (buffer->getBufferSize() == 0)
-    return makeError("{0}: the file is empty", buffer->getBufferIdentifier());
+    return makeError("{0}: the file is empty", name);
+  // The locations in bytecode are those of the source that it was made from.
+  bool hasOtherSource = isBytecode(*buffer);
   DefaultFloatMode mode;
   OwningOpRef<ModuleOp> module;
   if (llvm::Error error = captureErrors(context, [&] {
         module = importUnverified(std::move(buffer), context, options);
         return module ? verify(*module) : failure();
-      }))
+      })) {
+    if (hasOtherSource &&
+        !StringRef(toStringWithoutConsuming(error)).starts_with(name))
+      return addContext(name, std::move(error));
     return error;
+  }
   return module;
 }
 

@@ -13,7 +13,7 @@ import onnx
 from google.protobuf import text_format
 from onnx import helper
 from onnx_models import make_model, node
-from tosa_files import ROOT, block, branch_chain, graph, op, tensor
+from tosa_files import block, branch_chain, graph, op, tensor
 
 OPERATORS = 1_000_001
 RANK = [1] * 33
@@ -43,13 +43,16 @@ def tosa_operators() -> bytes:
     return whole.replace(one, b", ".join([one] * OPERATORS))
 
 
-def tosa_binary(operators: int, inputs: int) -> bytes:
-    """A block that lists one operator many times, with one input many times."""
+def tosa_binary(operators: int, inputs: int, is_damaged: bool = False) -> bytes:
+    """A block that lists one operator many times, with one input many times.
+
+    The damage is in the field that the flatbuffer verifier takes last.
+    """
     builder = flatbuffers.Builder()
 
     def table(**offsets: int) -> int:
         """Keywords are `_0`, `_1`... for the slots."""
-        builder.StartObject(3)
+        builder.StartObject(4)
         for slot, offset in offsets.items():
             builder.PrependUOffsetTRelativeSlot(int(slot[1:]), offset, 0)
         return builder.EndObject()
@@ -61,15 +64,14 @@ def tosa_binary(operators: int, inputs: int) -> bytes:
         builder.Bytes[start : start + 4 * count] = np.uint32(distances).tobytes()
         return vector
 
-    names = repeat(builder.CreateString("x"), inputs)
-    builder.StartObject(4)
-    builder.PrependUOffsetTRelativeSlot(3, names, 0)
-    main = table(_1=repeat(builder.EndObject(), operators))
+    operator = table(_3=repeat(builder.CreateString("x"), inputs))
+    main = table(_1=repeat(operator, operators))
     regions = repeat(table(_1=repeat(main)))
+    last = {"_3": repeat(0, 1001)} if is_damaged else {}
     builder.StartObject(2)
     builder.PrependInt32Slot(0, 1, -1)
     builder.PrependInt32Slot(1, 0, -1)
-    builder.Finish(table(_0=builder.EndObject(), _1=regions), b"TOSA")
+    builder.Finish(table(_0=builder.EndObject(), _1=regions, **last), b"TOSA")
     # Without this, the tables would be more than a file of its size can hold.
     return bytes(builder.Output()) + bytes(64)
 
@@ -96,6 +98,11 @@ def mlir_aliases(depth: int) -> bytes:
     return "\n".join(['#l0 = loc("a")', *aliases, body]).encode()
 
 
+def mlir_lists(depth: int) -> bytes:
+    aliases = "".join(f"#a{i + 1} = [#a{i}]\n" for i in range(depth))
+    return f"#a0 = []\n{aliases}".encode() + mlir_attribute(f"#a{depth}")
+
+
 def mlir_calls(depth: int, count: int) -> bytes:
     """Functions that each call the next `count` times."""
     return "".join(
@@ -107,8 +114,9 @@ def mlir_calls(depth: int, count: int) -> bytes:
     ).encode()
 
 
-def to_bytecode(text: bytes, *flags: str) -> bytes:
-    command = [ROOT / "build/bin/tosaic-opt", "--emit-bytecode", *flags]
+def to_bytecode(text: bytes) -> bytes:
+    """Uses the stock tool, which has no limits."""
+    command = ["mlir-opt-22", "--emit-bytecode"]
     return subprocess.run(command, input=text, capture_output=True, check=True).stdout
 
 
@@ -127,11 +135,14 @@ def onnx_input(shape: list[int]) -> onnx.ModelProto:
     return model
 
 
-def onnx_nodes() -> bytes:
-    """Protobuf joins the lists of messages that follow one another."""
-    nodes = onnx.GraphProto(node=[node("Relu")]).SerializeToString() * OPERATORS
+def onnx_nodes(tag: bytes, holder: Any) -> bytes:
+    """Adds a graph or a function, whose field has `tag`, to a model.
+
+    Protobuf joins the lists of messages that follow one another.
+    """
+    nodes = holder(node=[node("Relu")]).SerializeToString() * OPERATORS
     size = bytes(len(nodes) >> shift & 0x7F | 0x80 for shift in (0, 7, 14, 21))
-    return make_model([], X).SerializeToString() + b"\x3a" + size + b"\0" + nodes
+    return make_model([], X).SerializeToString() + tag + size + b"\0" + nodes
 
 
 def onnx_text_nodes() -> bytes:
@@ -143,7 +154,9 @@ def onnx_text_nodes() -> bytes:
 def onnx_calls(depth: int, count: int) -> bytes:
     model = make_model(node("F0", domain="local"), X)
     for i in range(depth):
-        calls = [node(f"F{i + 1}", "x", "y" * (n + 1), domain="local") for n in range(count)]
+        calls = [
+            node(f"F{i + 1}", "x", "y" * (n + 1), domain="local") for n in range(count)
+        ]
         body = calls if i + 1 < depth else [node("Relu")]
         model.functions.append(
             helper.make_function("local", f"F{i}", ["x"], ["y"], body, [])
@@ -151,7 +164,9 @@ def onnx_calls(depth: int, count: int) -> bytes:
     return model.SerializeToString()
 
 
-def onnx_unrolled(operator: onnx.NodeProto, shape: list[int], **constants: Any) -> bytes:
+def onnx_unrolled(
+    operator: onnx.NodeProto, shape: list[int], **constants: Any
+) -> bytes:
     model = make_model(operator, {}, constants)
     model.graph.input.append(helper.make_tensor_value_info("x", 1, shape))
     return model.SerializeToString()
@@ -164,7 +179,12 @@ def nnapi(*graphs: dict[str, Any]) -> bytes:
 def nnapi_graph(shape: list[int], operations: list[Any], *more: Any) -> dict[str, Any]:
     x = {"name": "x", "type": "TENSOR_FLOAT32", "shape": shape, "data": None}
     operands = [x | {"graph": None, "axis": None} | fields for fields in ({}, *more)]
-    return {"operands": operands, "operations": operations, "inputs": [0], "outputs": [0]}
+    return {
+        "operands": operands,
+        "operations": operations,
+        "inputs": [0],
+        "outputs": [0],
+    }
 
 
 def nnapi_branches(depth: int, count: int) -> bytes:
@@ -193,7 +213,7 @@ def json_tensor(rank: int) -> bytes:
 ONE = np.ones((1, 1, 1), np.float32)
 Cases = dict[str, tuple[Callable[[], bytes], str]]
 
-# What every reader of MLIR refuses before it parses, by the file's name.
+# What every reader of MLIR refuses, by the file's name.
 MLIR_SOURCES: Cases = {
     "operators.mlir": (
         lambda: function("\n".join(map(mlir_abs, map(str, range(OPERATORS))))).encode(),
@@ -204,6 +224,8 @@ MLIR_SOURCES: Cases = {
         lambda: mlir_attribute(f"affine_map<(i) -> ({'- ' * DEEP}i)>"),
         "an affine_map is past the limit of 4096 characters",
     ),
+    "aliases.mlir": (lambda: mlir_aliases(DEEP), "nest past the limit of 2048"),
+    "lists.mlir": (lambda: mlir_lists(DEEP), "nest past the limit of 2048"),
     "operators.mlirbc": (
         lambda: bytecode(number((OPERATORS + 1) << 1) + b"\1\0\1" * (OPERATORS + 1)),
         TOO_MANY,
@@ -220,12 +242,14 @@ MODELS: Cases = MLIR_SOURCES | {
     "elements.mlir": (lambda: mlir_input(ELEMENTS), TOO_LARGE),
     "nesting.mlir": (lambda: mlir_calls(65, 1), TOO_NESTED),
     "calls.mlir": (lambda: mlir_calls(60, 2), TOO_MANY),
-    "aliases.mlir": (lambda: mlir_aliases(DEEP), "nest past the limit of 2048"),
     "rank.mlirbc": (lambda: to_bytecode(mlir_input(RANK)), "must be at most 32"),
     "elements.mlirbc": (lambda: to_bytecode(mlir_input(ELEMENTS)), TOO_LARGE),
     "nesting.mlirbc": (lambda: to_bytecode(mlir_calls(65, 1)), TOO_NESTED),
     "calls.mlirbc": (lambda: to_bytecode(mlir_calls(60, 2)), TOO_MANY),
-    "aliases.mlirbc": (lambda: to_bytecode(mlir_aliases(3000)), "nest past the limit of 2048"),
+    "aliases.mlirbc": (
+        lambda: to_bytecode(mlir_aliases(3000)),
+        "nest past the limit of 2048",
+    ),
     "rank.json": (lambda: tosa_input(RANK), "the rank is 33, must be at most 32"),
     "elements.json": (lambda: tosa_input(ELEMENTS), TOO_LARGE),
     "nesting.json": (lambda: tosa_json(*branch_chain(65, share=False)), TOO_NESTED),
@@ -233,17 +257,46 @@ MODELS: Cases = MLIR_SOURCES | {
     "operators.json": (tosa_operators, TOO_MANY),
     "brackets.json": (lambda: b"{a:" * DEEP, BRACKETS),
     "operators.tosa": (lambda: tosa_binary(OPERATORS, 1), TOO_MANY),
-    "sharing.tosa": (lambda: tosa_binary(DEEP, DEEP), "past the limit of 32 times its size"),
-    "rank.onnx": (lambda: onnx_input(RANK).SerializeToString(), "rank 33 is past the limit of 32"),
+    "sharing.tosa": (
+        lambda: tosa_binary(DEEP, DEEP),
+        "past the limit of 32 times its size",
+    ),
+    "damaged.tosa": (
+        lambda: tosa_binary(10 * DEEP, DEEP, True),
+        "damaged or cut short",
+    ),
+    "rank.onnx": (
+        lambda: onnx_input(RANK).SerializeToString(),
+        "rank 33 is past the limit of 32",
+    ),
     "elements.onnx": (lambda: onnx_input(ELEMENTS).SerializeToString(), TOO_LARGE),
     "nesting.onnx": (lambda: onnx_calls(65, 1), TOO_NESTED),
     "calls.onnx": (lambda: onnx_calls(60, 2), TOO_MANY),
-    "operators.onnx": (onnx_nodes, TOO_MANY),
+    "operators.onnx": (lambda: onnx_nodes(b"\x3a", onnx.GraphProto), TOO_MANY),
+    "function.onnx": (lambda: onnx_nodes(b"\xca\1", onnx.FunctionProto), TOO_MANY),
+    "computed.onnx": (
+        lambda: make_model(
+            node("Range", "a,b,c"), {}, {"a": 0, "b": 2**30, "c": 1}
+        ).SerializeToString(),
+        "past the limit of 1073741824 bytes",
+    ),
     "operators.textproto": (onnx_text_nodes, TOO_MANY),
-    "messages.textproto": (lambda: b"graph { node { attribute {" + b"g { node { attribute {" * DEEP, "too deep"),
-    "steps.onnx": (lambda: onnx_unrolled(node("RNN", "x,w,w"), [10**6, 1, 1], w=ONE), TOO_MANY),
-    "top.onnx": (lambda: onnx_unrolled(node("TopK", "x,k"), [10**6], k=[10**6]), TOO_MANY),
-    "window.onnx": (lambda: onnx_unrolled(node("LpPool", kernel_shape=[10**6]), [1, 1, 10**6]), TOO_MANY),
+    "messages.textproto": (
+        lambda: b"graph { node { attribute {" + b"g { node { attribute {" * DEEP,
+        "too deep",
+    ),
+    "steps.onnx": (
+        lambda: onnx_unrolled(node("RNN", "x,w,w"), [10**6, 1, 1], w=ONE),
+        TOO_MANY,
+    ),
+    "top.onnx": (
+        lambda: onnx_unrolled(node("TopK", "x,k"), [10**6], k=[10**6]),
+        TOO_MANY,
+    ),
+    "window.onnx": (
+        lambda: onnx_unrolled(node("LpPool", kernel_shape=[10**6]), [1, 1, 10**6]),
+        TOO_MANY,
+    ),
     "rank.nnapi": (lambda: nnapi(nnapi_graph(RANK, [])), "past the size limit"),
     "elements.nnapi": (lambda: nnapi(nnapi_graph(ELEMENTS, [])), "past the size limit"),
     "nesting.nnapi": (lambda: nnapi_branches(65, 1), TOO_NESTED),

@@ -33,7 +33,9 @@ def save(tmp_path):
 def test_models(save, name):
     make, message = MODELS[name]
     model = save(name, make())
-    printed = run("tosaic-translate", model, status=get_status(message), preexec_fn=limit_memory)
+    printed = run(
+        "tosaic-translate", model, status=get_status(message), preexec_fn=limit_memory
+    )
     assert message in printed and name in printed
 
 
@@ -41,7 +43,9 @@ def test_models(save, name):
 def test_binary_tosa(save, name):
     make, message = MODELS[f"{name}.json"]
     model = to_binary(save("graph.json", make()), SCHEMAS / "V1.fbs")
-    assert message in run("tosa-run", model, status=get_status(message), preexec_fn=limit_memory)
+    assert message in run(
+        "tosa-run", model, status=get_status(message), preexec_fn=limit_memory
+    )
 
 
 @pytest.mark.parametrize("name", MLIR_SOURCES)
@@ -56,7 +60,9 @@ def test_the_other_readers_of_mlir(save, tmp_path, name):
         assert message in run(*command, model, status=status, preexec_fn=limit_memory)
 
 
-@pytest.mark.parametrize("name", ["brackets.mlir", "affine.mlir", "aliases.mlir"])
+@pytest.mark.parametrize(
+    "name", ["brackets.mlir", "affine.mlir", "aliases.mlir", "lists.mlir"]
+)
 def test_passes_from_python(name):
     make, message = MODELS[name]
     with pytest.raises(tosaic.Error, match=message):
@@ -73,7 +79,9 @@ def test_tensors(save, name):
 
 def test_description(save):
     desc = save("desc.json", b"[" * limit_files.DEEP)
-    assert BRACKETS in run("tosa-run", f"--test_desc={desc}", status=3, preexec_fn=limit_memory)
+    assert BRACKETS in run(
+        "tosa-run", f"--test_desc={desc}", status=3, preexec_fn=limit_memory
+    )
 
 
 @pytest.mark.parametrize(
@@ -97,7 +105,9 @@ def test_every_version_of_bytecode_is_read(save, version):
     """The limits are checked on the encoding, which differs between versions."""
     source = ROOT / "examples" / "gcd-loop" / "graph.mlir"
     flags = [f"--emit-bytecode-version={version}"]
-    whole = limit_files.to_bytecode(source.read_bytes(), *flags)
-    assert run("tosaic-translate", save("g.mlirbc", whole)) == run("tosaic-translate", source)
+    model = save("g.mlirbc", b"")
+    run("tosaic-opt", source, "--emit-bytecode", *flags, "-o", model)
+    whole = model.read_bytes()
+    assert run("tosaic-translate", model) == run("tosaic-translate", source)
     cut = save("cut.mlirbc", whole[: len(whole) // 4])
     assert "damaged or cut short" in run("tosaic-translate", cut, status=3)

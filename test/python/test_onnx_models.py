@@ -48,6 +48,14 @@ def test_text_may_have_new_fields_but_no_misspelt_ones():
         tosaic.compile((text + "configuration {" * 100_000).encode(), cache=False)
 
 
+@pytest.mark.parametrize("versions", [(11, 13), (13, 11)])
+def test_the_highest_opset_counts(versions):
+    """Before opset 13, Softmax takes all axes from the second on."""
+    model = make_model(node("Softmax"), {"x": IMAGE}, opset=versions[0])
+    model.opset_import.append(helper.make_opsetid("ai.onnx", versions[1]))
+    assert (compile_model(model)(IMAGE) == 1 / 4).all()
+
+
 def test_every_cut_file_is_refused():
     data = add_model().SerializeToString()
     for size in range(2, len(data)):

@@ -78,7 +78,9 @@ def test_pooling(op, seed):
 @pytest.mark.parametrize("ceil_mode", [0, 1])
 def test_valid_pooling_has_one_size_in_both_modes(ceil_mode):
     """The specification gives ceil((7 - 2 + 1) / 2). ONNX Runtime gives 4."""
-    pool = node("MaxPool", kernel_shape=[2], strides=[2], auto_pad="VALID", ceil_mode=ceil_mode)
+    pool = node(
+        "MaxPool", kernel_shape=[2], strides=[2], auto_pad="VALID", ceil_mode=ceil_mode
+    )
     x = np.arange(7, dtype=np.float32).reshape(1, 1, 7)
     model = tosaic.compile(make_model(pool, {"x": x}).SerializeToString(), cache=False)
     assert model(x).tolist() == [[[1, 3, 5]]]
@@ -89,7 +91,9 @@ def test_valid_pooling_has_one_size_in_both_modes(ceil_mode):
 def test_a_mean_of_integers_outlasts_their_sum(dtype, shape):
     x = integers(np.int32, *shape).astype(dtype)
     x[0], x[1], x[2], x[3] = 2**31 - 1, -(2**31), abs(x[2] // 2), -abs(x[3] // 2)
-    model = make_model(node("ReduceMean", "x,axes", keepdims=0), {"x": x}, {"axes": [1, -1]})
+    model = make_model(
+        node("ReduceMean", "x,axes", keepdims=0), {"x": x}, {"axes": [1, -1]}
+    )
     sums = x.sum((1, 2), np.int64)
     mean = tosaic.compile(model.SerializeToString(), cache=False, checked=True)(x)
     assert mean.tolist() == (np.sign(sums) * (abs(sums) // x[0].size)).tolist()

@@ -48,9 +48,13 @@ def echo(tmp_path):
         npy(np.asfortranarray(ARRAY)),
         npy(np.asfortranarray(ARRAY.astype(">i4"))),
         npy(ARRAY.astype(np.int64)),
+        npy(ARRAY).replace(
+            b"'descr': '<i4', 'fortran_order': False, 'shape': (2, 3, 4), }",
+            b'"shape": (2L,3L,4L), "fortran_order": False, "descr": "<i4" }',
+        ),
         as_json("int32", ARRAY.tolist()),
     ],
-    ids=["plain", "2.0", "3.0", "fortran", "big-endian", "wider", "json"],
+    ids=["plain", "2.0", "3.0", "fortran", "big-endian", "wider", "header", "json"],
 )
 def test_forms_of_one_tensor(echo, tmp_path, contents):
     assert echo("2x3x4xi32", contents) == " ".join(map(str, ARRAY.ravel()))

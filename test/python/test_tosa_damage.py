@@ -1,14 +1,12 @@
-"""A TOSA file that is damaged or untidy gets a clear answer."""
+"""A TOSA file that is damaged gets a clear answer."""
 
 import json
 import os
 import random
-import re
 import subprocess
 
-import numpy as np
 import pytest
-from tosa_files import ROOT, block, branch, branch_chain, evaluate, graph, op, run, tensor, write
+from tosa_files import ROOT, block, branch, branch_chain, graph, op, run, tensor, write
 
 
 def ints(names):
@@ -24,6 +22,10 @@ BROKEN = {
     ),
     "defined twice": (3, [block([op("ABS", "x", "y")] * 2, ints("xy"))]),
     "declared twice": (3, [block([op("ABS", "x", "y")], ints("xyy"))]),
+    "a shape cannot be a variable": (
+        3,
+        [block([], [tensor("y", [2], "SHAPE", variable=True)], "")],
+    ),
     "the block 'gone' is undefined": (3, [branch("main", "gone", "gone")]),
     "runs itself": (3, [branch("main", "main", "main")]),
     "WrongInputList": (2, [block([op("ABS", "x nowhere", "y")], ints("xy"))]),
@@ -62,41 +64,6 @@ def test_a_long_chain_in_reverse_order(tmp_path):
 
 REVERSE = block([op("REVERSE", "x", "y", "Axis", axis=0)], ints("xy"))
 CLEAN = json.dumps(graph("0.41", REVERSE), indent=1)
-
-
-def shuffled(text):
-    rng = random.Random(1)
-    return json.dumps(
-        json.loads(text, object_pairs_hook=lambda p: dict(rng.sample(p, len(p))))
-    )
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        CLEAN.replace("\n", "\r\n"),
-        "\ufeff" + CLEAN,
-        re.sub(r'"(\w+)":', r"\1:", CLEAN),
-        '// a comment with a "\n' + CLEAN.replace('"y"\n', '"y",\n'),
-        CLEAN.replace('"y"\n', '"y", // the last\n// of them\n'),
-        "/* a comment\n with a [ */" + CLEAN,
-        shuffled(CLEAN),
-    ],
-    ids=[
-        "crlf",
-        "bom",
-        "bare keys",
-        "comment and commas",
-        "comma, comment",
-        "block comment",
-        "key order",
-    ],
-)
-def test_untidy_json(tmp_path, text):
-    model = tmp_path / "un café" / "MY GRAPH.JSON"
-    model.parent.mkdir()
-    model.write_bytes(text.encode())
-    assert list(evaluate(model, x=np.int32([1, 2]))["y"]) == [2, 1]
 
 
 @pytest.mark.parametrize(

@@ -36,11 +36,101 @@ def save(request, tmp_path):
     return save
 
 
-def unary(name, source, target, table=None, **attribute):
+def unary(name, source, target, table=None, /, **attribute):
     return block(
         [op(name, "x", "y", table, **attribute)],
         [tensor("x", *source), tensor("y", *target)],
     )
+
+
+def convolution(name, rank):
+    """Computes (x - 1) * (5 - 2) + 7."""
+    axes = rank - 2
+    window = {"pad": [0, 0] * axes, "stride": [1] * axes, "dilation": [1] * axes}
+    return block(
+        [op(name, "x w b", "y", "Conv", input_zp=1, weight_zp=2, **window)],
+        [
+            tensor("x", [1, 2] + [1] * axes, "INT8"),
+            tensor("w", [1] * rank, "INT8", np.int8([5])),
+            tensor("b", [1], "INT32", np.int32([7])),
+            tensor("y", [1, 2] + [1] * axes, "INT32"),
+        ],
+    )
+
+
+def with_itself(name, shape, result, table, **attribute):
+    return block(
+        [op(name, "x x", "y", table, **attribute)],
+        [tensor("x", shape, "INT8"), tensor("y", *result)],
+    )
+
+
+PAIR, PIXEL = ([1, 2, 1, 1], "INT8"), ([1, 1, 1, 1], "INT8")
+POOL = {"pad": [0] * 4, "kernel": [2, 1], "stride": [1, 1]}
+# What each gives for an input of 4 and 10.
+PARAMETERS = {
+    "CONV2D": (convolution("CONV2D", 4), [16, 34]),
+    "CONV3D": (convolution("CONV3D", 5), [16, 34]),
+    "DEPTHWISE_CONV2D": (convolution("DEPTHWISE_CONV2D", 4), [16, 34]),
+    "AVG_POOL2D": (
+        unary("AVG_POOL2D", PAIR, PIXEL, "Pool", input_zp=1, output_zp=3, **POOL),
+        [9],
+    ),
+    "MAX_POOL2D": (unary("MAX_POOL2D", PAIR, PIXEL, "Pool", **POOL), [10]),
+    "NEGATE": (
+        unary("NEGATE", PAIR, PAIR, "Negate", input1_zp=1, output_zp=2),
+        [-1, -7],
+    ),
+    "TABLE": (
+        unary("TABLE", PAIR, PAIR, "Table", table=[i // 2 for i in range(256)]),
+        [66, 69],
+    ),
+    "SLICE": (
+        unary("SLICE", PAIR, PIXEL, "Slice", start=[0, 1, 0, 0], size=[1] * 4),
+        [10],
+    ),
+    "MATMUL": (
+        with_itself(
+            "MATMUL", [2, 1, 1], ([2, 1, 1], "INT32"), "MatMul", a_zp=1, b_zp=2
+        ),
+        [6, 72],
+    ),
+    "MUL": (with_itself("MUL", [2], ([2], "INT32"), "Mul", shift=0), [16, 100]),
+    "CONCAT": (
+        with_itself("CONCAT", [2], ([4], "INT8"), "Axis", axis=0),
+        [4, 10, 4, 10],
+    ),
+}
+
+
+@pytest.mark.parametrize("version", LEGACY)
+@pytest.mark.parametrize("name", PARAMETERS)
+def test_parameters_in_attribute_tables(save, version, name):
+    main, expected = PARAMETERS[name]
+    x = np.int8([4, 10]).reshape(main["tensors"][0]["shape"])
+    assert evaluate(save(version, main), x=x)["y"].ravel().tolist() == expected
+
+
+def test_fourier_transforms_of_0_80(save):
+    """The real transform of [3, 1] is [4, 2], whose inverse is not scaled."""
+    main = block(
+        [
+            op("RFFT2D", "x", "re im", "RFFT"),
+            op("FFT2D", "re im", "y z", "FFT", inverse=True),
+        ],
+        [tensor(name, [1, 1, 2], "FP32") for name in ("x", "re", "im", "y", "z")],
+    )
+    outputs = evaluate(save("0.80", main), x=np.float32([[[3, 1]]]))
+    assert_allclose(outputs["y"], [[[6, 2]]], rtol=1e-6)
+
+
+def test_infinite_bounds_as_flatc_writes_them(tmp_path):
+    floats = ([2], "FLOAT")
+    main = unary("CLAMP", floats, floats, "Clamp", min_fp=-np.inf, max_fp=np.inf)
+    model = write(tmp_path / "graph.json", graph("0.41", main))
+    model.write_text(model.read_text().replace("Infinity", "inf"))
+    x = np.float32([-np.inf, 3e38])
+    assert_array_equal(evaluate(model, x=x)["y"], x)
 
 
 @pytest.mark.parametrize("version", LEGACY)

@@ -37,7 +37,7 @@ def tensor(name, shape, dtype, data=None, **fields):
     return {"name": name, "shape": shape, "type": dtype, **fields}
 
 
-def op(name, inputs, outputs, table=None, **attribute):
+def op(name, inputs, outputs, table=None, /, **attribute):
     fields = {"op": name, "inputs": inputs.split(), "outputs": outputs.split()}
     if table:
         fields |= {"attribute_type": f"{table}Attribute", "attribute": attribute}

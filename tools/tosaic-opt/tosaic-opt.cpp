@@ -15,9 +15,11 @@
 #include "mlir/InitAllDialects.h"
 #include "mlir/InitAllExtensions.h"
 #include "mlir/InitAllPasses.h"
+#include "mlir/Parser/Parser.h"
 #include "mlir/Tools/mlir-opt/MlirOptMain.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/InitLLVM.h"
+#include "llvm/Support/SourceMgr.h"
 #include "llvm/Support/WithColor.h"
 
 using namespace mlir;
@@ -30,6 +32,23 @@ static LogicalResult report(llvm::Error error) {
   return failure();
 }
 
+/// `MlirOptMain` has no hook between parsing and passes, so this parses the
+/// input once before it. Errors of syntax are left for it to report.
+static llvm::Error checkLimits(llvm::MemoryBufferRef buffer,
+                               const DialectRegistry &registry) {
+  if (llvm::Error error = checkMLIRSource(buffer))
+    return error;
+  MLIRContext context(registry, MLIRContext::Threading::DISABLED);
+  context.allowUnregisteredDialects();
+  ScopedDiagnosticHandler silence(&context, [](Diagnostic &) {});
+  llvm::SourceMgr sources;
+  sources.AddNewSourceBuffer(llvm::MemoryBuffer::getMemBuffer(buffer),
+                             llvm::SMLoc());
+  OwningOpRef<ModuleOp> module = parseSourceFile<ModuleOp>(
+      sources, ParserConfig(&context, /*verifyAfterParse=*/false));
+  return module ? checkAttributeNesting(*module) : llvm::Error::success();
+}
+
 /// Does what `mlir-opt` does, but reads and writes as the other tools do.
 static LogicalResult optimize(StringRef input, StringRef output,
                               DialectRegistry &registry) {
@@ -40,7 +59,7 @@ static LogicalResult optimize(StringRef input, StringRef output,
   else if (failed(report(readFile(input).moveInto(buffer))))
     return failure();
   buffer = dropByteOrderMark(std::move(buffer));
-  if (failed(report(addContext(input, checkMLIRSource(*buffer)))))
+  if (failed(report(addContext(input, checkLimits(*buffer, registry)))))
     return failure();
 
   std::string result;

@@ -5,6 +5,7 @@ the node tests of the `onnx` package.
 """
 
 import hashlib
+import re
 import subprocess
 import sys
 import tempfile
@@ -32,31 +33,50 @@ def run_tests(*arguments: str) -> None:
         sys.exit("the tests that make the seeds failed")
 
 
+def export(model: bytes) -> bytes:
+    """Returns a model as a TOSA 1.0 file, which is empty if the model is refused."""
+    command = ["tosaic-translate", "-", "--to=tosa"]
+    return subprocess.run(command, input=model, capture_output=True).stdout
+
+
 def from_files(folder: Path) -> Seeds:
     for path in folder.rglob("*.*"):
-        if path.suffix in (".npy", ".tosa"):
-            yield path.suffix[1:], path.read_bytes()
-        elif path.suffix == ".json":
+        suffix = path.suffix.lower()
+        if suffix in (".npy", ".tosa"):
+            yield suffix[1:], path.read_bytes()
+        elif suffix == ".json":
             contents = path.read_bytes()
-            yield "tosa" if b"version" in contents else "desc", contents
+            if b"version" in contents:
+                # Indentation would take many graphs past the size of a seed.
+                yield "tosa", re.sub(rb"\n +", b"\n", contents)
+            else:
+                yield "desc", contents
 
 
 def from_tosa_tests() -> Seeds:
-    names = ["tosa_versions", "tosa_damage", "tensor_files"]
+    names = ["tosa_versions", "tosa_damage", "tensor_files", "untidy_files"]
     with tempfile.TemporaryDirectory() as folder:
         run_tests(
             f"--basetemp={folder}",
             *(f"{ROOT}/test/python/test_{name}.py" for name in names),
         )
-        yield from from_files(Path(folder))
+        for reader, contents in from_files(Path(folder)):
+            yield reader, contents
+            if reader == "tosa":
+                yield reader, export(contents)
 
 
 def from_graphs() -> Seeds:
     texts = [path.read_text() for path in ROOT.glob("examples/*/graph.mlir")]
     texts += [module(NetworkGenerator(i).network()) for i in range(RANDOM_GRAPHS)]
     for text in texts:
-        command = ["tosaic-translate", "-", "--to=tosa"]
-        yield "tosa", subprocess.run(command, input=text.encode(), capture_output=True).stdout
+        yield "tosa", export(text.encode())
+
+
+def from_bytecode() -> Seeds:
+    """The TOSA fuzzer takes bytecode as far as the check of its limits."""
+    path = ROOT / "examples" / "gcd-loop" / "graph.mlir"
+    yield "tosa", subprocess.check_output(["tosaic-opt", "--emit-bytecode", path])
 
 
 def spell_out(model: onnx.ModelProto) -> bytes:
@@ -65,7 +85,9 @@ def spell_out(model: onnx.ModelProto) -> bytes:
         if tensor.raw_data and tensor.data_type in (tensor.INT64, tensor.FLOAT):
             array = onnx.numpy_helper.to_array(tensor)
             tensor.CopyFrom(
-                onnx.helper.make_tensor(tensor.name, tensor.data_type, array.shape, array.ravel())
+                onnx.helper.make_tensor(
+                    tensor.name, tensor.data_type, array.shape, array.ravel()
+                )
             )
     return model.SerializeToString()
 
@@ -73,20 +95,29 @@ def spell_out(model: onnx.ModelProto) -> bytes:
 def from_onnx_tests() -> Seeds:
     """Stops each test where it would compile its model."""
     with mock.patch("tosaic.compile", side_effect=pytest.skip.Exception) as compile:
-        run_tests("-k", "not backend", *map(str, ROOT.glob("test/python/test_onnx_*.py")))
+        run_tests(
+            "-k", "not backend", *map(str, ROOT.glob("test/python/test_onnx_*.py"))
+        )
     for call in compile.call_args_list:
         if isinstance(contents := call.args[0], bytes):
             is_binary = contents.startswith(b"\x08")
-            yield "onnx", spell_out(onnx.load_from_string(contents)) if is_binary else contents
+            yield (
+                "onnx",
+                spell_out(onnx.load_from_string(contents)) if is_binary else contents,
+            )
 
 
 def from_node_tests() -> Seeds:
     """Makes constants of the small inputs, which may decide shapes."""
     for test in TESTS.values():
         model, data_sets = load(test)
-        for info, value in zip(model.graph.input[1:], to_arrays(data_sets[0][0])[1:], strict=True):
+        for info, value in zip(
+            model.graph.input[1:], to_arrays(data_sets[0][0])[1:], strict=True
+        ):
             if isinstance(value, np.ndarray) and value.size <= 8:
-                model.graph.initializer.append(onnx.numpy_helper.from_array(value, info.name))
+                model.graph.initializer.append(
+                    onnx.numpy_helper.from_array(value, info.name)
+                )
         # A declared result would refuse most mutations.
         for info in model.graph.output:
             info.ClearField("type")
@@ -98,6 +129,7 @@ def main(folder: Path) -> None:
         from_files(ROOT / "examples"),
         from_tosa_tests(),
         from_graphs(),
+        from_bytecode(),
         from_onnx_tests(),
         from_node_tests(),
     ):
