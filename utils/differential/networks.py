@@ -60,7 +60,24 @@ class NetworkGenerator(LayerGenerator):
             made += [y] if y and self.can_use(y) else []
             self.tensors = list(made)
         self.in_region, self.tensors = outer
-        return [self.choose_like(x, made) for x in arguments]
+        return [self.summarise(x, made) or self.choose_like(x, made) for x in arguments]
+
+    def summarise(self, x: Node, tensors: Sequence[Node]) -> Node | None:
+        """At times a reduction or product of one of `tensors`, with the type of `x`.
+
+        Such a kernel reads elements other than the one that it writes.
+        """
+        outer = self.in_region, self.tensors
+        found: list[Node] = []
+        for _ in range(self.choice([0, 12])):
+            self.in_region, self.tensors = True, []
+            step = self.choice([self.reduce, self.reduce, self.matmul, self.convolve])
+            y = self.extend(self.choice(tensors), step)
+            # A product is noted before its activation.
+            found += [*self.tensors[:1], y] if y else []
+        self.in_region, self.tensors = outer
+        found = [y for y in found if self.can_judge(y) and self.can_use(y)]
+        return next((y for y in found if y.type == x.type), None)
 
     def choose_like(self, x: Node, tensors: Sequence[Node]) -> Node:
         """One of `tensors`, the later the likelier, in the shape of `x`."""
