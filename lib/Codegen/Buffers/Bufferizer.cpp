@@ -178,10 +178,11 @@ void Bufferizer::fill(Value value, const Place &place) {
 }
 
 void Bufferizer::initialize(Value init, Value result) {
-  if (auto found = places.find(init); found != places.end())
-    copy(found->second, places.at(result));
-  else if (auto filled = init.getDefiningOp<linalg::FillOp>())
+  // A reduction starts from a fill of its own, even if others share `init`.
+  if (auto filled = init.getDefiningOp<linalg::FillOp>())
     fill(filled.value(), places.at(result));
+  else if (auto found = places.find(init); found != places.end())
+    copy(found->second, places.at(result));
 }
 
 void Bufferizer::convert(arith::ConstantOp op) {
