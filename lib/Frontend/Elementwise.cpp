@@ -261,7 +261,8 @@ Expr divideExactly(const Expr &a, const Expr &b) {
 static Pair narrowBound(Pair pair,
                         Expr (*choose)(const Operand &, const Operand &),
                         double end) {
-  if (pair.getType() == I64 && pair.a.isConstant() != pair.b.isConstant()) {
+  if (pair && pair.getType() == I64 &&
+      pair.a.isConstant() != pair.b.isConstant()) {
     Expr &bound = pair.a.isConstant() ? pair.a : pair.b;
     bound = choose(bound, end);
   }

@@ -135,6 +135,8 @@ def test_one_message_lists_every_unsupported_operator():
     "nodes, constants, rule",
     [
         (node("Add", "x,k"), {"k": [1]}, "WrongInputType"),
+        (node("Max", "k,x"), {"k": [1]}, "WrongInputType"),
+        (node("Min", "k,x"), {"k": [1]}, "WrongInputType"),
         (node("Add", "x,k"), {"k": X}, "BroadcastShapesMismatch"),
         (node("Add", "x"), {}, "WrongInputList"),
         (node("Relu", "x,x"), {}, "WrongInputList"),
