@@ -17,39 +17,35 @@ using namespace mlir;
 using namespace mlir::tosaic;
 using namespace mlir::tosaic::python;
 
-/// Returns the key of each resource, by the address of its bytes.
-static DenseMap<const char *, StringRef>
-listResources(const DialectResourceBlobManager &manager) {
-  DenseMap<const char *, StringRef> keys;
-  manager.getBlobMap([&](const auto &resources) {
-    for (const auto &entry : resources)
-      if (const AsmResourceBlob *blob = entry.getValue().getBlob())
-        keys[blob->getData().data()] = entry.getKey();
-  });
-  return keys;
-}
-
 OwnedProgram OwnedProgram::create(MLIRContext &context,
                                   function_ref<Program()> compile) {
   DialectResourceBlobManager &manager =
       DenseResourceElementsHandle::getManagerInterface(&context)
           .getBlobManager();
-  auto imported = listResources(manager);
+  DenseSet<StringRef> imported;
+  manager.getBlobMap(
+      [&](const auto &resources) { imported.insert_range(resources.keys()); });
   OwnedProgram owned(compile());
-  auto resources = listResources(manager);
+
+  DenseMap<const char *, StringRef> keyOfAddress;
+  manager.getBlobMap([&](const auto &resources) {
+    for (const auto &entry : resources)
+      if (const AsmResourceBlob *blob = entry.getValue().getBlob())
+        keyOfAddress[blob->getData().data()] = entry.getKey();
+  });
   for (Weights &weights : owned.program.weights.entries) {
-    const char *address = weights.bytes.data();
-    StringRef key = resources.lookup(address);
-    if (key.empty())
+    auto found = keyOfAddress.find(weights.bytes.data());
+    if (found == keyOfAddress.end())
       continue;
-    if (imported.lookup(address) != key) {
-      owned.blobs.push_back(std::move(*manager.lookup(key)->getBlob()));
-      resources.erase(address);
-      continue;
+    if (imported.contains(found->second)) {
+      owned.blobs.push_back(HeapAsmResourceBlob::allocateAndCopyWithAlign(
+          weights.bytes, kBufferAlignment));
+      weights.bytes = owned.blobs.back().getData();
+    } else {
+      owned.blobs.push_back(
+          std::move(*manager.lookup(found->second)->getBlob()));
+      keyOfAddress.erase(found);
     }
-    owned.blobs.push_back(HeapAsmResourceBlob::allocateAndCopyWithAlign(
-        weights.bytes, kBufferAlignment));
-    weights.bytes = owned.blobs.back().getData();
   }
   return owned;
 }
