@@ -20,23 +20,39 @@ EXAMPLES = Path(__file__).parents[1] / "examples"
 TOSA_RUN = BUILD / "bin/tosa-run"
 TOSAIC_COMPILE = BUILD / "bin/tosaic-compile"
 TOSAIC_TRANSLATE = BUILD / "bin/tosaic-translate"
+PYTHON = Path(sys.executable)
+WEIGHTS_UNIT = "MiB"
 FORMATS = {"ONNX": "", "TOSA": "tosa", "MLIR": "tosa-mlir"}
 
 # A process inherits the peak memory of its parent, so this small one stands between.
+# Linux keeps no peak of the memory that is not a file's, so that is sampled.
 LAUNCHER = """
-import resource, subprocess, sys
-subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+import re, resource, subprocess, sys, time
+job, anonymous = subprocess.Popen(sys.argv[1:], stdout=subprocess.DEVNULL), 0
+while job.poll() is None:
+    with open(f"/proc/{job.pid}/status") as status:
+        sizes = re.findall(r"Rss(?:Anon|Shmem):[ \\t]*([0-9]+)", status.read())
+    anonymous = max(anonymous, sum(map(int, sizes)))
+    time.sleep(0.005)
 usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-print([usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024])
+print([usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024, anonymous * 1024])
+sys.exit(job.returncode)
+"""
+
+RUN_IN_PYTHON = """
+import sys, numpy as np, tosaic
+model = tosaic.compile(sys.argv[1], cache=False)
+model(*(np.ones(tensor.shape, tensor.dtype) for tensor in model.inputs))
 """
 
 COMPILE_AND_DROP = """
-import sys, numpy as np, tosaic
+import os, sys, numpy as np, tosaic
+os.environ["TOSAIC_CACHE_DIR"] = sys.argv[2]
 for index in range(int(sys.argv[1])):
     g = tosaic.Graph()
     x = g.input("x", (index + 1, 8), np.float32)
     g.output("y", g.add(x, np.full((index + 1, 8), np.arange(8), np.float32)))
-    tosaic.compile(g, cache=False)(np.zeros((index + 1, 8), np.float32))
+    tosaic.compile(g)(np.zeros((index + 1, 8), np.float32))
 """
 
 Command = list[str | Path]
@@ -49,6 +65,16 @@ class Job:
     sizes: tuple[int, int]
     prepare: Callable[[int, Path], Command]
     """Writes the files for a size into a folder, and returns what to measure."""
+
+
+@dataclass(frozen=True)
+class Usage:
+    seconds: float
+    """The CPU time of the job's processes."""
+    peak_bytes: int
+    """The most that one of them had resident, mapped files included."""
+    anonymous_bytes: int
+    """The most that the first had resident outside mapped files."""
 
 
 class Builder:
@@ -163,6 +189,8 @@ def prepare_model(
         source.with_suffix(".data").unlink(missing_ok=True)
     if tool == TOSA_RUN:
         return [tool, model, "--random-inputs"]
+    if tool == PYTHON:
+        return [tool, "-c", RUN_IN_PYTHON, model]
     return [tool, model, "-o", folder / "model"]
 
 
@@ -175,7 +203,7 @@ def prepare_suite(cases: int, folder: Path) -> Command:
 
 
 def prepare_process(models: int, folder: Path) -> Command:
-    return [sys.executable, "-c", COMPILE_AND_DROP, str(models)]
+    return [PYTHON, "-c", COMPILE_AND_DROP, str(models), folder]
 
 
 def list_jobs() -> Iterator[Job]:
@@ -188,35 +216,40 @@ def list_jobs() -> Iterator[Job]:
             prepare = model(write, form, TOSA_RUN)
             yield Job(f"{name}, {form}", "operators", (1_000, 10_000), prepare)
     for form in ("ONNX", "TOSA"):
-        for tool in (TOSA_RUN, TOSAIC_COMPILE):
+        for tool in (TOSA_RUN, TOSAIC_COMPILE, PYTHON):
             prepare = model(write_weights, form, tool)
-            yield Job(f"weights, {form}, {tool.name}", "MiB", (224, 2240), prepare)
+            yield Job(
+                f"weights, {form}, {tool.name}", WEIGHTS_UNIT, (224, 2240), prepare
+            )
     yield Job("batch", "images", (1, 64), model(write_batch, "ONNX", TOSA_RUN))
     yield Job("suite", "cases", (1_500, 15_000), prepare_suite)
     yield Job("compile and drop", "models", (100, 1_000), prepare_process)
 
 
-def measure(job: Job, size: int) -> tuple[float, int]:
-    """Returns the CPU seconds and the peak resident bytes, mapped files included."""
+def measure(job: Job, size: int) -> Usage:
     with tempfile.TemporaryDirectory() as folder:
         command = job.prepare(size, Path(folder))
-        launch = [sys.executable, "-S", "-c", LAUNCHER, *map(str, command)]
-        seconds, peak = json.loads(subprocess.check_output(launch))
-        return seconds, peak
+        launch: Command = [PYTHON, "-S", "-c", LAUNCHER, *command]
+        return Usage(*json.loads(subprocess.check_output(launch)))
 
 
 def report_scale(jobs: list[Job]) -> str:
     lines = [
-        "| Job | Sizes | CPU seconds | Peak MiB | Growth of time |",
-        "|---|---|---:|---:|---:|",
+        "| Job | Sizes | CPU seconds | Growth of time | Peak MiB "
+        "| Beyond mapped files, over the weights |",
+        "|---|---|---:|---:|---:|---:|",
     ]
     for job in jobs:
-        seconds, peaks = zip(*(measure(job, size) for size in job.sizes), strict=True)
-        lines.append(
-            f"| {job.name} | {job.sizes[0]:,} and {job.sizes[1]:,} {job.unit} "
-            f"| {seconds[0]:.2f}, {seconds[1]:.2f} "
-            f"| {peaks[0] >> 20:,}, {peaks[1] >> 20:,} "
-            f"| {seconds[1] / seconds[0]:.1f}x |"
-        )
+        small, large = (measure(job, size) for size in job.sizes)
+        share = large.anonymous_bytes / (job.sizes[1] << 20)
+        cells = [
+            job.name,
+            f"{job.sizes[0]:,} and {job.sizes[1]:,} {job.unit}",
+            f"{small.seconds:.2f}, {large.seconds:.2f}",
+            f"{large.seconds / small.seconds:.1f}x",
+            f"{small.peak_bytes >> 20:,}, {large.peak_bytes >> 20:,}",
+            f"{share:.2f}x" if job.unit == WEIGHTS_UNIT else "",
+        ]
+        lines.append(f"| {' | '.join(cells)} |")
         print(lines[-1], file=sys.stderr)
     return "\n".join(lines) + "\n"
