@@ -10,8 +10,8 @@
 
 #include "Exit.h"
 
-#include "tosaic/Import/ImportOptions.h"
 #include "tosaic/Pipeline/Compile.h"
+#include "tosaic/Support/ImportOptions.h"
 
 #include "llvm/Support/CommandLine.h"
 

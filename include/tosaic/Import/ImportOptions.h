@@ -1,1 +1,0 @@
-#include "tosaic/Support/ImportOptions.h"
