@@ -181,6 +181,7 @@ def closed_pipe():
         "tosa-run --help",
         "tosaic-compile model.mlir --emit asm",
         "tosaic-translate model.mlir",
+        "tosaic-opt model.mlir",
     ],
 )
 def test_a_closed_pipe_is_an_error_at_once(folder, closed_pipe, command):
@@ -195,7 +196,7 @@ def test_a_closed_pipe_is_an_error_at_once(folder, closed_pipe, command):
             stderr=errors,
             timeout=60,
         )
-        assert result.returncode == 3
+        assert result.returncode == (1 if tool == "tosaic-opt" else 3)
         assert errors == closed_pipe or result.stderr.endswith(b"Broken pipe\n")
 
 
