@@ -117,7 +117,8 @@ class Tester:
             if run.returncode == 0:
                 flags = ["--tosa_level=NONE", f"--test_desc={folder}/desc.json"]
                 run = execute(self.reference_model, *flags)
-                if run.returncode == UNPREDICTABLE:
+                # It goes on after a failed REQUIRE, and may then divide by zero.
+                if run.returncode == UNPREDICTABLE or "REQUIRE() fails" in run.stderr:
                     return None
             if run.returncode != 0:
                 raise OracleError(f"status {run.returncode}: {run.stderr}{run.stdout}")
