@@ -20,6 +20,7 @@ from .tflite import Array
 from .workloads import CACHE, TRIVIAL, UnavailableError, Workload
 
 TOSAIC = "Tosaic"
+ONE_THREAD = "Tosaic on one thread"
 
 # Runtimes round differently, so they cannot agree exactly. As shares of the
 # largest float, or of an 8-bit type's range:
@@ -55,6 +56,8 @@ class Result:
     arithmetic: str
     timings: dict[str, Timing] = field(default_factory=dict)
     failures: dict[str, str] = field(default_factory=dict)
+    one_thread_us: float | None = None
+    """Tosaic's time on one thread in the same rounds, if `threads` is more."""
     arena_bytes: int = 0
     live_bytes: int = 0
     kernels: list[dict[str, Any]] = field(default_factory=list)
@@ -138,6 +141,8 @@ def measure(workload: Workload, threads: int, settings: Settings) -> Result:
         runners[TOSAIC] = "", tosaic
         result.arena_bytes, result.kernels = tosaic.arena_bytes, tosaic.kernels
         result.live_bytes = measure_live_set(workload)
+        if threads > 1:
+            runners[ONE_THREAD] = "", TosaicRunner(workload, 1, settings.tosaic_flags)
     except UnavailableError as error:
         result.failures[TOSAIC] = str(error)
 
@@ -146,6 +151,9 @@ def measure(workload: Workload, threads: int, settings: Settings) -> Result:
         for name, (_, runner) in runners.items():
             time.sleep(PAUSE_SECONDS if threads > 1 else 0)
             rounds[name].append(runner.time(settings.seconds))
+
+    if runners.pop(ONE_THREAD, None):
+        result.one_thread_us = statistics.median(rounds[ONE_THREAD])
 
     expected = PeerRunner(load_reference, workload, 1).outputs
     for name, (setting, runner) in runners.items():

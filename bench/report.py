@@ -65,15 +65,10 @@ def format_latency(
 
 
 def format_scaling(results: list[Result]) -> str:
-    times = {
-        (r.name, r.threads): r.timings[TOSAIC].us
-        for r in results
-        if TOSAIC in r.timings
-    }
     rows = [
-        [name, str(threads), f"{times[name, 1] / us:.2f}x"]
-        for (name, threads), us in times.items()
-        if threads > 1 and (name, 1) in times
+        [r.name, str(r.threads), f"{r.one_thread_us / r.timings[TOSAIC].us:.2f}x"]
+        for r in results
+        if r.one_thread_us
     ]
     return format_table(["Tosaic", "Threads", "Against one"], rows) if rows else ""
 
