@@ -21,10 +21,11 @@ char NonConstantError::ID;
 /// Returns the inputs that `diagnostic` says would have to be constants.
 static std::vector<std::string> getNonConstantInputs(Diagnostic &diagnostic) {
   for (const DiagnosticArgument &entry : diagnostic.getMetadata()) {
-    if (entry.getKind() ==
-        DiagnosticArgument::DiagnosticArgumentKind::Attribute) {
-      auto names =
-          cast<ArrayAttr>(entry.getAsAttribute()).getAsValueRange<StringAttr>();
+    if (entry.getKind() !=
+        DiagnosticArgument::DiagnosticArgumentKind::Attribute)
+      continue;
+    if (auto list = dyn_cast<ArrayAttr>(entry.getAsAttribute())) {
+      auto names = list.getAsValueRange<StringAttr>();
       return {names.begin(), names.end()};
     }
   }

@@ -15,10 +15,28 @@
 #include "llvm/Support/Signals.h"
 
 #include <atomic>
+#include <csignal>
 
 using namespace mlir;
 using namespace mlir::tosaic;
 namespace fs = llvm::sys::fs;
+
+/// A library leaves the signals of its process alone.
+static bool ownsSignals = false;
+
+void tosaic::takeOverSignals() {
+  // The first two would end the process where a write can return an error.
+  SmallVector<int> ignored = {SIGPIPE, SIGXFSZ};
+  for (int number : {SIGHUP, SIGINT, SIGQUIT, SIGTERM})
+    if (struct sigaction action; sigaction(number, nullptr, &action) == 0 &&
+                                 action.sa_handler == SIG_IGN)
+      ignored.push_back(number);
+  // LLVM installs its handlers once, even for signals that `nohup` has ignored.
+  llvm::sys::SetInterruptFunction(nullptr);
+  for (int number : ignored)
+    std::signal(number, SIG_IGN);
+  ownsSignals = true;
+}
 
 static llvm::Error makeWriteError(StringRef path, std::error_code code) {
   return makeError("cannot write '{0}': {1}", path, code.message());
@@ -87,7 +105,8 @@ llvm::Expected<std::string> OutputFiles::addDraft(StringRef path) {
                     count++, llvm::sys::Process::GetRandomNumber()));
   if (std::error_code code = fs::make_absolute(draft))
     return makeWriteError(path, code);
-  llvm::sys::RemoveFileOnSignal(draft);
+  if (ownsSignals)
+    llvm::sys::RemoveFileOnSignal(draft);
   files.push_back({path.str(), std::string(draft)});
   return files.back().draft;
 }

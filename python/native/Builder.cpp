@@ -209,7 +209,7 @@ static uint32_t findEnumCase(const std::string &attribute,
   auto getNumber = [&](auto value) {
     if (!value)
       throw py::value_error("'" + name + "' is not a valid " + attribute);
-    return llvm::to_underlying(*value);
+    return std::to_underlying(*value);
   };
   if (attribute == "nan_mode")
     return getNumber(symbolizeNanMode(name));

@@ -24,9 +24,7 @@
 #include "mlir/Pass/PassManager.h"
 #include "mlir/Pass/PassRegistry.h"
 #include "mlir/Transforms/Passes.h"
-#include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/StringSwitch.h"
-#include "llvm/Support/Signals.h"
 
 using namespace mlir;
 using namespace mlir::tosaic;
@@ -162,14 +160,6 @@ static void save(py::handle importable, const std::vector<py::object> &objects,
                  const std::string &linker) {
   Source source(importable, objects.at(0));
   auto variants = llvm::map_to_vector<1>(objects, readOptions);
-  // To remove half-written files, LLVM takes over the process's signals. The
-  // last thread to finish gives them back. The GIL guards the count.
-  static unsigned writers = 0;
-  ++writers;
-  llvm::scope_exit restoreSignals([] {
-    if (--writers == 0)
-      llvm::sys::unregisterHandlers();
-  });
   InsideLLVM released;
   check(compileToFiles(source.import(), variants, path, {bti, shared, linker}));
 }

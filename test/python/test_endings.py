@@ -165,6 +165,28 @@ except tosaic.Error as error:
     assert list(cache_dir.iterdir()) == []
 
 
+def test_an_ignored_signal_leaves_the_output_whole(folder):
+    """The linker runs while there is a draft, and sends the signal."""
+    linker = folder / "linker"
+    linker.write_text('#!/bin/sh\nkill -HUP $PPID\nexec cc "$@"\n')
+    linker.chmod(0o755)
+    flags = ["--shared", "--linker", linker, "-o", folder / "tool"]
+    run("nohup", BIN / "tosaic-compile", folder / "model.mlir", *flags)
+    script = """
+import signal, tosaic
+signal.signal(signal.SIGHUP, lambda *_: print("handled"))
+tosaic.save("model.mlir", "python", shared=True, linker="./linker")
+"""
+    assert run_python(script, cwd=folder) == "handled\n"
+    assert {path.name for path in folder.glob("*.so")} >= {"tool.so", "python.so"}
+
+
+def test_a_failure_to_time_leaves_no_outputs(folder):
+    flags = ["--bench", "--guard-pages", "--output-dir", folder / "timed"]
+    run("tosa-run", folder / "model.mlir", *flags, status=3)
+    assert not list(folder.glob("timed/*"))
+
+
 @pytest.fixture
 def closed_pipe():
     reader, writer = os.pipe()

@@ -77,6 +77,14 @@
 // CHECK-NEXT: code cannot be timed
 // CHECK-NEXT: status 3
 
+// RUN: %{run} %s --bench --bench-seconds nan >> log
+// CHECK-NEXT: --bench-seconds is nan
+// CHECK-NEXT: status 3
+
+// RUN: %{run} %s --emit tosaic --output-dir out >> log
+// CHECK-NEXT: --emit does not run the model
+// CHECK-NEXT: status 3
+
 // RUN: %{run} %s --junit report.xml >> log
 // CHECK-NEXT: option 'junit' does not apply to one model
 // CHECK-NEXT: status 3

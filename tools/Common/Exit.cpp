@@ -28,9 +28,6 @@ using namespace mlir::tosaic;
 }
 
 void tosaic::handleFailures() {
-  // Without these signals, the write returns an error.
-  std::signal(SIGPIPE, SIG_IGN);
-  std::signal(SIGXFSZ, SIG_IGN);
   // LLVM would exit with 1, which stands for an unpredictable result.
   llvm::install_fatal_error_handler(
       [](void *, const char *reason, bool) { failNow(reason); });

@@ -12,10 +12,8 @@
 
 namespace mlir::tosaic {
 
-/// Makes an error, with the status `Failure`, of what would otherwise be a
-/// crash or have another status: a closed pipe, a file past the limit on its
-/// size, want of memory, and LLVM's fatal errors. Call it after
-/// `llvm::InitLLVM`.
+/// Makes an error, with the status `Failure`, of want of memory and of LLVM's
+/// fatal errors. Call it after `llvm::InitLLVM`.
 void handleFailures();
 
 /// Has the process fail after `seconds`, whatever it is doing then. Zero sets

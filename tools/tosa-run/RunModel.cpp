@@ -142,11 +142,11 @@ static void printTensors(ArrayRef<TensorSpec> specs, ArrayRef<Tensor> tensors) {
   }
 }
 
-/// Writes all the files that `options` ask for, or none.
-static llvm::Error writeOutputs(const Model &model, const Signature &signature,
+/// Writes the drafts of the files that `options` ask for.
+static llvm::Error writeOutputs(OutputFiles &files, const Model &model,
+                                const Signature &signature,
                                 ArrayRef<Tensor> outputs,
                                 const ModelOptions &options) {
-  OutputFiles files;
   if (!options.outputDir.empty())
     if (llvm::Error error =
             writeTensors(files, options.outputDir, signature.outputs, outputs))
@@ -155,7 +155,7 @@ static llvm::Error writeOutputs(const Model &model, const Signature &signature,
     if (llvm::Error error = writeTensors(files, options.intermediatesDir,
                                          model.getOutputs(), outputs))
       return error;
-  return files.commit();
+  return llvm::Error::success();
 }
 
 static llvm::Error reportTiming(Model &model, MutableArrayRef<Tensor> inputs,
@@ -171,7 +171,7 @@ static llvm::Error reportTiming(Model &model, MutableArrayRef<Tensor> inputs,
     return timing.takeError();
   (options.json ? printTimingAsJSON : printTiming)(model, *timing, compileTime,
                                                    llvm::outs());
-  return llvm::Error::success();
+  return flushOutput();
 }
 
 llvm::Error tosaic::runModel(StringRef path, const CompilerOptions &compiler,
@@ -180,6 +180,14 @@ llvm::Error tosaic::runModel(StringRef path, const CompilerOptions &compiler,
   bool isTimed = options.bench || options.profile;
   if (options.json && !isTimed)
     return makeError("--json needs --bench or --profile");
+  if (double seconds = options.benchSeconds;
+      seconds < 0 || !std::isfinite(seconds))
+    return makeError("--bench-seconds is {0}, must be finite and not negative",
+                     seconds);
+  if (compiler.getListing() &&
+      (isTimed || options.print || !options.outputDir.empty()))
+    return makeError(
+        "--emit does not run the model, so it has no outputs or times");
   if (options.repeat == 0)
     return makeError("--repeat is 0, must be at least 1");
   compileOptions.pipeline.profile = options.profile;
@@ -221,9 +229,13 @@ llvm::Error tosaic::runModel(StringRef path, const CompilerOptions &compiler,
     if (llvm::Error error = flushOutput())
       return error;
   }
-  if (llvm::Error error = writeOutputs(*model, signature, outputs, options))
+  OutputFiles written;
+  if (llvm::Error error =
+          writeOutputs(written, *model, signature, outputs, options))
     return error;
-  if (!isTimed)
-    return llvm::Error::success();
-  return reportTiming(*model, *inputs, outputs, compileTime, options);
+  if (isTimed)
+    if (llvm::Error error =
+            reportTiming(*model, *inputs, outputs, compileTime, options))
+      return error;
+  return written.commit();
 }

@@ -10,6 +10,7 @@
 
 #include "tosaic/Conformance/Suite.h"
 #include "tosaic/Support/Error.h"
+#include "tosaic/Support/OutputFiles.h"
 
 #include "llvm/Support/InitLLVM.h"
 
@@ -99,6 +100,7 @@ static int runReferenceTest(const Options &options,
 }
 
 int main(int argc, char **argv) {
+  takeOverSignals();
   llvm::InitLLVM init(argc, argv);
   resetOptions();
   Options options;

@@ -8,6 +8,7 @@
 #include "Common/Options.h"
 
 #include "tosaic/Support/Error.h"
+#include "tosaic/Support/OutputFiles.h"
 
 #include "llvm/Support/InitLLVM.h"
 
@@ -36,7 +37,7 @@ static llvm::Error compileModel(const Options &options) {
   std::optional<Listing> listing = options.compiler.getListing();
   if (listing && (variants->size() > 1 || !options.output.empty()))
     return makeError("--emit takes one --cpu and no -o");
-  if (!listing && options.output.empty())
+  if (!listing && (options.output.empty() || options.output == "-"))
     return makeError("expected -o DIR/NAME or --emit; see --help");
 
   std::unique_ptr<MLIRContext> context = createContext();
@@ -50,6 +51,7 @@ static llvm::Error compileModel(const Options &options) {
 }
 
 int main(int argc, char **argv) {
+  takeOverSignals();
   llvm::InitLLVM init(argc, argv);
   resetOptions();
   Options options;

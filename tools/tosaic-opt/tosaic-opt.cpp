@@ -9,6 +9,7 @@
 #include "tosaic/Pipeline/Registration.h"
 #include "tosaic/Support/Error.h"
 #include "tosaic/Support/File.h"
+#include "tosaic/Support/OutputFiles.h"
 #include "tosaic/Support/Text.h"
 #include "tosaic/Version.h"
 
@@ -21,8 +22,6 @@
 #include "llvm/Support/InitLLVM.h"
 #include "llvm/Support/SourceMgr.h"
 #include "llvm/Support/WithColor.h"
-
-#include <csignal>
 
 using namespace mlir;
 using namespace mlir::tosaic;
@@ -77,10 +76,8 @@ static LogicalResult optimize(StringRef input, StringRef output,
 }
 
 int main(int argc, char **argv) {
+  takeOverSignals();
   llvm::InitLLVM init(argc, argv);
-  // A write then fails with an error that can be reported.
-  std::signal(SIGPIPE, SIG_IGN);
-  std::signal(SIGXFSZ, SIG_IGN);
   DialectRegistry registry;
   registerAllDialects(registry);
   registerAllExtensions(registry);

@@ -12,6 +12,7 @@
 #include "tosaic/Import/Import.h"
 #include "tosaic/Support/Error.h"
 #include "tosaic/Support/File.h"
+#include "tosaic/Support/OutputFiles.h"
 #include "tosaic/Upstream/Convert.h"
 
 #include "llvm/Support/InitLLVM.h"
@@ -85,6 +86,7 @@ static llvm::Error translate(const Options &options) {
 }
 
 int main(int argc, char **argv) {
+  takeOverSignals();
   llvm::InitLLVM init(argc, argv);
   resetOptions();
   Options options;

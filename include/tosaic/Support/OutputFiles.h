@@ -16,9 +16,14 @@
 
 namespace mlir::tosaic {
 
+/// Has a signal that ends the process remove its drafts, and makes write errors
+/// of a closed pipe and of a file past the limit on its size. A tool calls this
+/// before `llvm::InitLLVM`.
+void takeOverSignals();
+
 /// Files that belong together. Each is written under another name, as a draft,
 /// and no older file is replaced until `commit`. Drafts are removed with this
-/// object, or when a signal ends the process.
+/// object.
 class OutputFiles {
 public:
   OutputFiles() = default;
