@@ -34,11 +34,11 @@ class Representation(base.BackendRep):
         """Run on one array, a sequence of arrays, or a mapping from names."""
         arrays = self._name(inputs)
         # TOSA has no empty tensors, so they cannot be inputs.
-        self._constants |= {name for name in arrays if arrays[name].size == 0}
+        empty = frozenset(name for name in arrays if arrays[name].size == 0)
         model = self._compiled.get(self._key(arrays))
         if model is None:
             model, self._constants = compile_specialized(
-                lambda names: self._compile(arrays, names), self._constants
+                lambda names: self._compile(arrays, names | empty), self._constants
             )
             self._compiled[self._key(arrays)] = model
         results = model.run({i.name: arrays[i.name] for i in model.inputs})
@@ -46,7 +46,7 @@ class Representation(base.BackendRep):
         return outputs(*(results[name] for name in self._outputs))
 
     def _name(self, inputs: Any) -> Arrays:
-        if isinstance(inputs, np.ndarray):
+        if isinstance(inputs, np.ndarray | np.generic):
             inputs = [inputs]
         if not isinstance(inputs, Mapping) and len(inputs) == len(self._inputs):
             inputs = dict(zip(self._inputs, inputs, strict=True))

@@ -2,6 +2,7 @@
 
 import codecs
 import warnings
+from unittest import mock
 
 import numpy as np
 import onnx
@@ -270,6 +271,18 @@ def test_backend_compiles_again_for_a_new_shape_input():
         assert (prepared.run([X, np.int64(shape)]).y == X.reshape(shape)).all()
     with pytest.raises(ValueError, match="takes the inputs"):
         prepared.run([X])
+
+
+def test_an_empty_input_does_not_make_later_ones_constants():
+    model = make_model(node("Concat", "a,b", axis=0), {"a": X, "b": X}, {})
+    model.graph.input[0].type.tensor_type.shape.dim[0].dim_param = "n"
+    model.graph.output[0].CopyFrom(model.graph.input[0])
+    model.graph.output[0].name = "y"
+    prepared = onnx_backend.prepare(model, cache=False)
+    with mock.patch("tosaic.compile", wraps=tosaic.compile) as compile:
+        for a in (X[:0], X, X + 1, X + 2):
+            assert (prepared.run([a, X]).y == np.concatenate([a, X])).all()
+    assert compile.call_count == 2
 
 
 def test_onnx_s_own_runner_drives_the_backend():
