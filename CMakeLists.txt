@@ -1,13 +1,18 @@
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 
 list(APPEND CMAKE_MODULE_PATH "${CMAKE_CURRENT_SOURCE_DIR}/cmake")
 include(TosaicToolchain)
 
 project(Tosaic VERSION 0.1.0 LANGUAGES C CXX)
 
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 16)
+  message(FATAL_ERROR
+    "Tosaic needs GCC 16, but ${CMAKE_CXX_COMPILER} is ${CMAKE_CXX_COMPILER_VERSION}")
+endif()
+
 option(TOSAIC_WHEEL "Build only the Python package, with LLVM and the tools inside it" OFF)
 option(TOSAIC_PYTHON "Build the Python package, which needs pybind11" ${TOSAIC_WHEEL})
-option(TOSAIC_FUZZ "Build the fuzzers, and everything with ASan and UBSan" OFF)
+option(TOSAIC_FUZZ "Build the fuzzers, and everything with ASan and UBSan. Needs Clang" OFF)
 
 if(TOSAIC_FUZZ)
   add_compile_options(-O1 -gline-tables-only -UNDEBUG -D_GLIBCXX_ASSERTIONS

@@ -6,6 +6,12 @@ set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 
 set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 
+# LLVM's archives take GNU ld ten times as long as lld.
+if(EXISTS ${LLVM_TOOLS_BINARY_DIR}/ld.lld AND NOT DEFINED CMAKE_LINKER_TYPE)
+  set(CMAKE_LINKER_TYPE LLD)
+  add_link_options(-B${LLVM_TOOLS_BINARY_DIR})
+endif()
+
 # Stands for LLVM and MLIR.
 add_library(TosaicMLIR INTERFACE)
 target_include_directories(TosaicMLIR SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS} ${MLIR_INCLUDE_DIRS})
@@ -32,7 +38,8 @@ function(_tosaic_set_compile_options target)
   target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
   target_include_directories(${target} SYSTEM PUBLIC $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>)
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wno-unused-parameter
-    "$<$<CXX_COMPILER_ID:Clang>:SHELL:-Xclang -fno-pch-timestamp>")
+    "$<$<CXX_COMPILER_ID:Clang>:SHELL:-Xclang -fno-pch-timestamp>"
+    $<$<CXX_COMPILER_ID:GNU>:-fpch-preprocess>)
   target_link_libraries(${target} PUBLIC TosaicMLIR)
 endfunction()
 

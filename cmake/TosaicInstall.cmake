@@ -9,7 +9,7 @@ foreach(library IN LISTS libraries ITEMS TosaicMLIR)
   string(REGEX REPLACE "^Tosaic" "" name ${library})
   set_target_properties(${library} PROPERTIES EXPORT_NAME ${name})
 endforeach()
-target_compile_features(TosaicMLIR INTERFACE cxx_std_20)
+target_compile_features(TosaicMLIR INTERFACE cxx_std_23)
 
 install(TARGETS TosaicMLIR ${libraries} ${tools} EXPORT TosaicTargets
   INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})

@@ -2,7 +2,7 @@ find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
 execute_process(COMMAND ${Python_EXECUTABLE} -m pybind11 --cmakedir
   OUTPUT_VARIABLE pybind11_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE
   COMMAND_ERROR_IS_FATAL ANY)
-find_package(pybind11 2.12...<4 REQUIRED CONFIG)
+find_package(pybind11 3.1...<4 REQUIRED CONFIG)
 
 Python_add_library(TosaicPython MODULE WITH_SOABI
   native/Builder.cpp

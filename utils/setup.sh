@@ -13,8 +13,9 @@ aarch64) cross_compiler=gcc-x86-64-linux-gnu cross_libc=libc6-dev-amd64-cross ;;
 *) echo "Tosaic builds on x86-64 and AArch64, not on $(uname -m)." >&2 && exit 1 ;;
 esac
 
+# GCC 16 and CMake 4.4 are the user's own.
 build_packages=(
-  ccache clang-22 cmake g++ lld-22 ninja-build
+  ccache clang-22 lld-22 ninja-build
   libmlir-22-dev llvm-22-dev llvm-22-tools mlir-22-tools libzstd-dev
   flatbuffers-compiler libflatbuffers-dev libonnx-dev libprotobuf-dev
   libpthreadpool-dev python3-dev python3-venv
@@ -63,4 +64,10 @@ build() {
   step "Building"
   cmake -S "$root" -B "$root/build" -G Ninja --log-level=WARNING "${options[@]}" >&2
   cmake --build "$root/build" --parallel "$(nproc)" --target "${@:2}" >&2
+}
+
+# configure_with_clang FOLDER [CMAKE_OPTION...]
+configure_with_clang() {
+  cmake -S "$root" -B "$1" -G Ninja --log-level=WARNING \
+    -DCMAKE_C_COMPILER=clang-22 -DCMAKE_CXX_COMPILER=clang++-22 "${@:2}" >&2
 }

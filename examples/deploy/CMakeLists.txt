@@ -1,7 +1,7 @@
 # A C program with a model compiled into it. It needs only Tosaic's tools, and
 # only while it is built.
 
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(Deploy C)
 
 find_package(Tosaic REQUIRED COMPONENTS Tools)

@@ -1,6 +1,6 @@
 # A compiler built on Tosaic's libraries, with a pass and an operator of its own.
 
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(Extend C CXX)
 
 find_package(Tosaic REQUIRED)

@@ -194,7 +194,8 @@ RegisterTile tosaic::chooseRegisterTile(const CPUModel &model,
       if (!shape.isDepthwise || llvm::is_contained({1, 2, 4}, dots))
         widths.push_back(std::min(dots * lanes, shape.channels));
 
-  RegisterTile best{1, 1, widths.front(), std::numeric_limits<double>::max()};
+  RegisterTile best{1, 1, channelTile.value_or(std::min(lanes, shape.channels)),
+                    std::numeric_limits<double>::max()};
   for (int64_t channels : widths) {
     for (int64_t rows = 1; rows <= std::min(shape.rows, limit); ++rows) {
       for (int64_t columns = 1; columns <= std::min(shape.columns, limit);

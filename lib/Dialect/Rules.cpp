@@ -17,7 +17,7 @@ StringRef tosaic::getRuleName(Rule rule) {
 #define TOSAIC_RULE(name, description) #name,
 #include "tosaic/Dialect/Rules.def"
   };
-  return names[llvm::to_underlying(rule)];
+  return names[std::to_underlying(rule)];
 }
 
 std::string tosaic::getOperatorName(Operation *op) {

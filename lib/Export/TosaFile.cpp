@@ -253,7 +253,7 @@ fb::Offset<void> BlockWriter::writeAttributeTable(v1::Op code, Operation *op) {
       builder.AddElement<uint8_t>(field->offset(), 1);
     else if (auto type = dyn_cast<TypeAttr>(attribute))
       builder.AddElement(field->offset(),
-                         llvm::to_underlying(getDType(type.getValue())));
+                         std::to_underlying(getDType(type.getValue())));
     else
       builder.AddElement<int32_t>(
           field->offset(),

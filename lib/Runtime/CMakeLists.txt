@@ -29,6 +29,8 @@ add_custom_command(OUTPUT Harnesses.inc
           -P ${CMAKE_CURRENT_SOURCE_DIR}/Harness/Embed.cmake
   DEPENDS ${harnesses} Harness/Embed.cmake
   VERBATIM)
+add_custom_target(tosaic-harnesses DEPENDS Harnesses.inc)
+add_dependencies(tosaic-headers tosaic-harnesses)
 
 add_tosaic_library(TosaicRuntime
   ChildExecutor.cpp
@@ -37,7 +39,6 @@ add_tosaic_library(TosaicRuntime
   Linker.cpp
   Model.cpp
   ThreadPool.cpp
-  ${CMAKE_CURRENT_BINARY_DIR}/Harnesses.inc
 
   LINK_LIBS
   TosaicEmit

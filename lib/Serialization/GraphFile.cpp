@@ -45,7 +45,7 @@ static const Format &getFormat(TosaVersion version) {
       {"0.80", v0_80::GraphBinarySchema::data, v0_80::VerifyGraphBuffer},
       {"1.0", v1::GraphBinarySchema::data, v1::VerifyGraphBuffer},
   };
-  return formats[llvm::to_underlying(version)];
+  return formats[std::to_underlying(version)];
 }
 
 StringRef tosaic::getName(TosaVersion version) {

@@ -342,7 +342,8 @@ void ContractKernel::emit() {
   Pass pass = numBlocks > 1 ? choosePass(counts) : Pass{0, counts[0]};
 
   // The loops are [outer..., pass, block, step of the pass, inner...].
-  SmallVector<int64_t> nest(ArrayRef(counts).drop_back());
+  SmallVector<int64_t> nest = counts;
+  nest.pop_back();
   nest[pass.loop] = pass.steps;
   nest.insert(nest.begin() + pass.loop,
               {counts[pass.loop] / pass.steps, numBlocks});
