@@ -81,10 +81,6 @@
 // CHECK-NEXT: --bench-seconds is nan
 // CHECK-NEXT: status 3
 
-// RUN: %{run} %s --emit tosaic --output-dir out >> log
-// CHECK-NEXT: --emit does not run the model
-// CHECK-NEXT: status 3
-
 // RUN: %{run} %s --junit report.xml >> log
 // CHECK-NEXT: option 'junit' does not apply to one model
 // CHECK-NEXT: status 3

@@ -184,10 +184,6 @@ llvm::Error tosaic::runModel(StringRef path, const CompilerOptions &compiler,
       seconds < 0 || !std::isfinite(seconds))
     return makeError("--bench-seconds is {0}, must be finite and not negative",
                      seconds);
-  if (compiler.getListing() &&
-      (isTimed || options.print || !options.outputDir.empty()))
-    return makeError(
-        "--emit does not run the model, so it has no outputs or times");
   if (options.repeat == 0)
     return makeError("--repeat is 0, must be at least 1");
   compileOptions.pipeline.profile = options.profile;
