@@ -57,7 +57,8 @@ static Expr surround(Expr x, ArrayRef<int64_t> before, ArrayRef<int64_t> after,
     return broadcastTo(fill, shape);
   if (!builder.shouldFold(shape, {x, fill}))
     return builder.create<PadOp>(x.getType(), shape, x, padding, fill);
-  for (int64_t axis : llvm::seq(x.getRank())) {
+  // A step that passes a limit leaves `x` without its axes.
+  for (int64_t axis = 0; axis < x.getRank(); ++axis) {
     auto getMargin = [&](int64_t size) {
       Shape margin = x.getShape();
       margin[axis] = size;
