@@ -5,6 +5,8 @@
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 venv=${TOSAIC_VENV:-$root/build/venv}
 export PATH="$root/build/bin:$venv/bin:$PATH"
+# ccache would otherwise hash GCC's huge precompiled header for every file.
+export CCACHE_INODECACHE=1
 
 # The other architecture is cross-compiled for, and emulated.
 case $(uname -m) in
@@ -67,7 +69,12 @@ build() {
 }
 
 # configure_with_clang FOLDER [CMAKE_OPTION...]
+#
+# Clang might otherwise take the C++ library of an older GCC.
 configure_with_clang() {
+  local gcc
+  gcc=$(dirname "$(g++ -print-libgcc-file-name)")
   cmake -S "$root" -B "$1" -G Ninja --log-level=WARNING \
-    -DCMAKE_C_COMPILER=clang-22 -DCMAKE_CXX_COMPILER=clang++-22 "${@:2}" >&2
+    -DCMAKE_C_COMPILER=clang-22 -DCMAKE_CXX_COMPILER=clang++-22 \
+    "-DCMAKE_CXX_FLAGS=--gcc-install-dir=$gcc" "${@:2}" >&2
 }
