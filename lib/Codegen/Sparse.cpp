@@ -65,9 +65,9 @@ RegisterTile tosaic::chooseSparseTile(const CPUModel &model,
         static_cast<double>(std::max(registers, kMinAccumulators) + 1);
     // A chunk makes a mask, loads and stores its sums, and leaves its loop at a
     // time that cannot be predicted.
-    double chunk =
-        density * input * static_cast<double>(layout.depth) +
-        static_cast<double>(2 * layout.depth / lanes + 8 * registers + 32);
+    int64_t overhead = 2 * layout.depth / lanes + 8 * registers + 32;
+    double chunk = density * input * static_cast<double>(layout.depth) +
+                   static_cast<double>(overhead);
     int64_t chunks = shape.steps / layout.depth;
     tile.cost = (static_cast<double>(chunks) * chunk +
                  static_cast<double>(registers * shape.finishCost)) *

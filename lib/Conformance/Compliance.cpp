@@ -143,7 +143,7 @@ llvm::Error tosaic::judgeByCompliance(const TestCase &test,
       return error;
 
   std::string actual = scratch + "/actual.npy";
-  for (auto [index, name, output] :
+  for (const auto &[index, name, output] :
        llvm::enumerate(test.outputs.names, outputs)) {
     if (llvm::Error error = writeNpy(actual, *output))
       return error;

@@ -293,7 +293,7 @@ llvm::Expected<int32_t> ChildExecutor::call(uint64_t EntryPoints::*function,
       if (llvm::Error error = link(guardStart))
         return error;
     view<Job>(TOSAIC_JOB_ADDRESS)->function = entries.*function;
-    for (auto [i, slot, buffer] : llvm::enumerate(used, buffers)) {
+    for (const auto &[i, slot, buffer] : llvm::enumerate(used, buffers)) {
       uint64_t start = slot.getStart(guardStart);
       view<uint64_t>(arguments)[i] = start;
       std::memcpy(view(start), buffer, slot.size);

@@ -84,7 +84,8 @@ bindInputs(const Signature &signature, std::vector<InputFile> files,
   }
 
   SmallVector<Tensor, 0> inputs;
-  for (auto [i, spec, file] : llvm::enumerate(signature.inputs, fileOfInput)) {
+  for (const auto &[i, spec, file] :
+       llvm::enumerate(signature.inputs, fileOfInput)) {
     if (!file && !options.randomInputs && !options.bench && !options.profile)
       return makeError("input '{0}' ({1}) needs --input or --random-inputs",
                        spec.name, formatType(spec.type, spec.shape));
