@@ -6,7 +6,7 @@ set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 
 set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 
-# LLVM's archives take GNU ld ten times as long as lld.
+# lld is much quicker than GNU ld with LLVM's archives.
 if(EXISTS ${LLVM_TOOLS_BINARY_DIR}/ld.lld AND NOT DEFINED CMAKE_LINKER_TYPE)
   set(CMAKE_LINKER_TYPE LLD)
   add_link_options(-B${LLVM_TOOLS_BINARY_DIR})
