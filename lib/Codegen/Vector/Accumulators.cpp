@@ -15,6 +15,7 @@
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 
 #include <map>
+#include <numeric>
 
 using namespace mlir;
 using namespace mlir::tosaic;
@@ -24,6 +25,9 @@ using llvm::divideCeilSigned;
 /// Up to this many taps of a depthwise window are unrolled, so that
 /// neighbouring pixels share their loads.
 static constexpr int64_t kMaxUnrolledTaps = 16;
+
+/// The same for a row of a dense window, whose taps take far more code.
+static constexpr int64_t kMaxSharedTaps = 7;
 
 Accumulators::Accumulators(KernelBuilder &b, cpu::DotForm form, Type element,
                            ArrayRef<int64_t> pixels, int64_t channels,
@@ -146,8 +150,6 @@ Values Accumulators::addRun(ValueRange before, const TileOperands &at,
     return b.bitcast(repeated, operandType);
   };
 
-  at.prefetch(b, numGroups * groupSize * paddedChannels);
-
   bool streamsWeights = b.getModel().multipliesByLane || numRows < numColumns;
   for (int64_t group : llvm::seq(numGroups)) {
     Values inputs(numRows), weights(numColumns);
@@ -166,6 +168,21 @@ Values Accumulators::addRun(ValueRange before, const TileOperands &at,
   return after;
 }
 
+SmallVector<int64_t> Accumulators::findSharedTaps(int64_t runLength,
+                                                  int64_t stride) const {
+  int64_t distance = pixels.size() > 1 ? pixels[1] - pixels[0] : 0;
+  int64_t tapLength = std::gcd(distance, runLength);
+  if (b.getModel().unroll == 1 || distance <= 0 || distance >= runLength ||
+      tapLength % stride != 0 || runLength > kMaxSharedTaps * tapLength)
+    return {0};
+  // Those with the same inputs are next to each other, which keeps few alive.
+  SmallVector<int64_t> taps;
+  for (int64_t first = 0; first < distance; first += tapLength)
+    for (int64_t tap = first; tap < runLength; tap += distance)
+      taps.push_back(tap);
+  return taps;
+}
+
 void Accumulators::addDense(const TileOperands &operands,
                             ArrayRef<StridedLoop> window, int64_t runLength) {
   // A multiply by lane takes several groups from one load.
@@ -175,30 +192,42 @@ void Accumulators::addDense(const TileOperands &operands,
   int64_t runWeights =
       paddedChannels *
       static_cast<int64_t>(llvm::alignTo(runLength, groupSize));
+  SmallVector<int64_t> taps = findSharedTaps(runLength, stride);
+  int64_t numTaps = std::ssize(taps), tapLength = runLength / numTaps;
+  auto skip = [&](const TileOperands &from, int64_t length) {
+    return from.advance(b, {{1, 1}}, {length}, paddedChannels);
+  };
+
+  // Adds `count` pieces of `length` inputs from each tap.
+  auto addPieces = [&](ValueRange carried, const TileOperands &from,
+                       int64_t count, int64_t length) {
+    StridedLoop loop{count, length};
+    int64_t piece = std::min(length, stride), weights = length * paddedChannels;
+    return b.loops(count, carried, [&](ArrayRef<Offset> step, Values sums) {
+      TileOperands at = from.advance(b, loop, step, weights);
+      TileOperands inOrder = from.advance(b, loop, step, numTaps * weights);
+      for (int64_t i : llvm::seq(length / piece * numTaps)) {
+        inOrder.prefetch(b, piece * paddedChannels, i);
+        sums = addRun(sums, skip(at, taps[i % numTaps] + i / numTaps * piece),
+                      piece);
+      }
+      return sums;
+    });
+  };
 
   auto addWholeRun = [&](ArrayRef<Offset> indices, ValueRange carried) {
     TileOperands start = operands.advance(b, window, indices, runWeights);
     Values current(carried);
     int64_t done = 0;
-    for (int64_t length = stride * b.getModel().unroll; length >= groupSize;
-         length /= 2) {
-      StridedLoop loop{(runLength - done) / length, length};
-      if (loop.size == 0)
-        continue;
-      TileOperands from = start.advance(b, {{1, 1}}, {done}, paddedChannels);
-      current =
-          b.loops(loop.size, current, [&](ArrayRef<Offset> step, Values sums) {
-            TileOperands at =
-                from.advance(b, loop, step, length * paddedChannels);
-            for (int64_t first = 0; first < length; first += stride)
-              sums =
-                  addRun(sums, at.advance(b, {{1, 1}}, {first}, paddedChannels),
-                         std::min(length, stride));
-            return sums;
-          });
-      done += loop.size * length;
+    for (int64_t length =
+             stride * divideCeilSigned(b.getModel().unroll, numTaps);
+         length >= groupSize; length /= 2) {
+      if (int64_t count = (tapLength - done) / length) {
+        current = addPieces(current, skip(start, done), count, length);
+        done += count * length;
+      }
     }
-    if (done == runLength)
+    if (done == tapLength)
       return current;
     int64_t length = std::min(runLength, groupSize);
     start.inputStart = start.inputStart + (runLength - length);

@@ -54,6 +54,11 @@ private:
                  StridedLoop run);
   void multiply(Value &sum, Value input, Value weights);
 
+  /// Splits a run into equal taps in which a pixel reads what its neighbour
+  /// reads in another, if summing them side by side would save the CPU time.
+  /// Returns their starts. Each is a whole number of loads of `stride` inputs.
+  SmallVector<int64_t> findSharedTaps(int64_t runLength, int64_t stride) const;
+
   /// Adds `length` consecutive inputs of each pixel: whole groups, or one part.
   Values addRun(ValueRange before, const TileOperands &at, int64_t length);
 

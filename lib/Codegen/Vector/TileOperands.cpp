@@ -22,10 +22,15 @@ void TileOperands::prefetchNext(KernelBuilder &b, int64_t count, Offset number,
   prefetchStart = b.add(weightStart + ahead, b.scale(number, prefetchShare));
 }
 
-void TileOperands::prefetch(KernelBuilder &b, int64_t count) const {
-  if (prefetchDivisor > 0)
-    b.prefetch(weights, prefetchStart,
-               divideCeilSigned(count, prefetchDivisor));
+void TileOperands::prefetch(KernelBuilder &b, int64_t count,
+                            int64_t turn) const {
+  if (prefetchDivisor == 0)
+    return;
+  auto first = static_cast<int64_t>(
+      llvm::alignTo(divideCeilSigned(turn * count, prefetchDivisor),
+                    kCacheLineBytes / getElementBytes(weights.getType())));
+  b.prefetch(weights, prefetchStart + first,
+             divideCeilSigned((turn + 1) * count, prefetchDivisor) - first);
 }
 
 TileOperands TileOperands::advance(KernelBuilder &b,

@@ -20,8 +20,9 @@ struct TileOperands {
   void prefetchNext(KernelBuilder &b, int64_t count, Offset number,
                     int64_t numTiles);
 
-  /// Prefetches the share that goes with reading `count` weights.
-  void prefetch(KernelBuilder &b, int64_t count) const;
+  /// Prefetches the share that goes with reading `count` weights, less the
+  /// cache lines that `turn` such reads before it have asked for.
+  void prefetch(KernelBuilder &b, int64_t count, int64_t turn = 0) const;
 
   /// Returns the operands at `indices` of `window`, whose innermost loop passes
   /// `weightsPerStep` weights a step.

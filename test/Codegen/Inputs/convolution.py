@@ -7,19 +7,20 @@ from pathlib import Path
 
 import numpy as np
 from differential import graph
+from numpy.lib.stride_tricks import sliding_window_view
 
 
-def convolve(x, w):
-    """A 3x3 convolution in float64, padded with zeros to the input's size."""
-    _, height, width, _ = x.shape
+def convolve(x, w, stride=1):
+    """A convolution in float64, with a border of one zero."""
     padded = np.pad(x.astype(np.float64), [(0, 0), (1, 1), (1, 1), (0, 0)])
+    windows = sliding_window_view(padded, w.shape[1:3], (1, 2))[:, ::stride, ::stride]
     return sum(
-        padded[:, i : i + height, j : j + width] @ w[:, i, j].T.astype(np.float64)
-        for i, j in np.ndindex(3, 3)
+        windows[..., i, j] @ w[:, i, j].T.astype(np.float64)
+        for i, j in np.ndindex(w.shape[1:3])
     )
 
 
-def conv2d(x, w, bias, input_zp=0, weight_zp=0):
+def conv2d(x, w, bias, input_zp=0, weight_zp=0, stride=1):
     """The same as a node of a graph, with constant weights."""
     element, sums = ("f32", "f32") if x.dtype == np.float32 else ("i8", "i32")
     operands = (
@@ -29,8 +30,10 @@ def conv2d(x, w, bias, input_zp=0, weight_zp=0):
         graph.leaf("const", element, [input_zp]),
         graph.leaf("const", element, [weight_zp]),
     )
-    attributes = f"pad [1, 1, 1, 1] stride [1, 1] dilation [1, 1] acc_type {sums}"
-    return graph.Node("conv2d", sums, (*x.shape[:3], len(w)), operands, attributes)
+    steps = f"stride [{stride}, {stride}] dilation [1, 1]"
+    attributes = f"pad [1, 1, 1, 1] {steps} acc_type {sums}"
+    image = [(x.shape[axis] + 2 - w.shape[axis]) // stride + 1 for axis in (1, 2)]
+    return graph.Node("conv2d", sums, (len(x), *image, len(w)), operands, attributes)
 
 
 def emit(outputs, flags):
