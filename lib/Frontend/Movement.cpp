@@ -380,8 +380,14 @@ Expr tile(const Expr &x, ArrayRef<int64_t> multiples) {
   Shape sizes, strides;
   for (auto [multiple, size, stride] :
        llvm::zip_equal(multiples, x.getShape(), computeStrides(x.getShape()))) {
-    sizes.append({multiple, size});
-    strides.append({0, stride});
+    // Steps of one are left out, or the rank could double past its limit.
+    for (auto [count, distance] :
+         {std::pair{multiple, int64_t{0}}, {size, stride}}) {
+      if (count == 1)
+        continue;
+      sizes.push_back(count);
+      strides.push_back(distance);
+    }
   }
   return reshape(copyStrided(x, sizes, strides), shape);
 }

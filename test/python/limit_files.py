@@ -172,6 +172,14 @@ def onnx_unrolled(
     return model.SerializeToString()
 
 
+def onnx_padding(spent: int = 0) -> bytes:
+    """Pads a constant of the highest rank, after a range of `spent` bytes."""
+    steps = [node("Range", "a,b,c", "r"), node("Pad", "x,pads")]
+    constants = {"a": 0, "b": 1 + spent // 8, "c": 1, "pads": [2**17] + [0] * 63}
+    constants["x"] = np.ones([1] * 32, np.float32)
+    return make_model(steps, {}, constants, "y").SerializeToString()
+
+
 def nnapi(*graphs: dict[str, Any]) -> bytes:
     return json.dumps({"nnapi": graphs}).encode()
 
@@ -279,6 +287,10 @@ MODELS: Cases = MLIR_SOURCES | {
             node("Range", "a,b,c"), {}, {"a": 0, "b": 2**30, "c": 1}
         ).SerializeToString(),
         "past the limit of 1073741824 bytes",
+    ),
+    "padding.onnx": (
+        lambda: onnx_padding(2**30),
+        "Pad 'y': the constants computed at import",
     ),
     "operators.textproto": (onnx_text_nodes, TOO_MANY),
     "messages.textproto": (

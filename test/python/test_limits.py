@@ -93,6 +93,7 @@ def test_description(save):
         limit_files.mlir_aliases(2000),
         limit_files.onnx_input([1] * 32).SerializeToString(),
         limit_files.onnx_calls(64, 1),
+        limit_files.onnx_padding(),
     ],
     ids=lambda _: "",
 )
