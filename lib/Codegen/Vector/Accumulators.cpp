@@ -137,6 +137,17 @@ Values Accumulators::addRun(ValueRange before, const TileOperands &at,
   // Operands are loaded where they are first used, which keeps few alive.
   Values runs(numRows);
   auto getInput = [&](int64_t row, int64_t group) {
+    // A matrix's last pixel may be alone. A short load gives it zeros for a
+    // partner, where a zip would take a multiplier's time.
+    if (cpu::isTwoByTwo(form) && 2 * row + 1 == std::ssize(pixels)) {
+      Value alone = b.bitcast(
+          loadGroups(at.input,
+                     at.inputStart + (pixels.back() + group * groupSize),
+                     std::min(length, groupSize)),
+          operandType);
+      return b.concat(
+          {alone, b.broadcast(b.constant(operandType, 0), groupSize)});
+    }
     if (!runs[row])
       runs[row] =
           b.concat(llvm::map_to_vector(llvm::seq(pixelsPerDot), [&](int64_t i) {
