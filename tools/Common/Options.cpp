@@ -30,11 +30,47 @@ bool tosaic::parseOptions(int argc, char **argv, StringRef overview) {
   return cl::ParseCommandLineOptions(argc, argv, overview, &llvm::errs());
 }
 
-llvm::Error tosaic::validate(ModuleOp module, const PipelineOptions &options) {
+ReaderOptions::ReaderOptions()
+    : entry("entry", cl::desc("The function to take from a file with several"),
+            cl::value_desc("name"), cl::cat(modelCategory)),
+      level("level", cl::desc("The TOSA level to keep to (default: none)"),
+            cl::value_desc("8k|none"), cl::cat(category)),
+      inputShapes("input-shape", cl::desc("Fix an input's open dimensions"),
+                  cl::value_desc("name=1x224x224x3"), cl::cat(modelCategory)),
+      profiles("profiles", cl::desc("The TOSA profiles that the graph may use"),
+               cl::value_desc("names"), cl::CommaSeparated, cl::cat(category)),
+      extensions(
+          "extensions", cl::desc("The TOSA extensions that the graph may use"),
+          cl::value_desc("names"), cl::CommaSeparated, cl::cat(category)) {}
+
+llvm::Expected<OwningOpRef<ModuleOp>>
+ReaderOptions::import(StringRef path, MLIRContext &context,
+                      decltype(ImportOptions::inputShapes) shapes) const {
+  ImportOptions options;
+  options.entry = entry;
+  for (StringRef argument : inputShapes)
+    if (llvm::Error error = options.addInputShape(argument))
+      return addContext("--input-shape", std::move(error));
+  auto stated = options.inputShapes;
+  options.inputShapes.merge(shapes);
+  llvm::Expected<OwningOpRef<ModuleOp>> module =
+      importModel(path, context, options);
+  if (!module)
+    return module;
+
+  llvm::Expected<Signature> signature = getSignature(**module);
+  if (!signature)
+    return addContext(path, signature.takeError());
+  for (const auto &[name, shape] : stated)
+    if (llvm::Error error = signature->checkInputShape(name, shape))
+      return addContext("--input-shape", std::move(error));
+  return module;
+}
+
+llvm::Error ReaderOptions::validate(ModuleOp module) const {
   PassManager pm(module.getContext());
   pm.addPass(createValidatePass(
-      {options.level, llvm::to_vector_of<std::string>(options.profiles),
-       llvm::to_vector_of<std::string>(options.extensions)}));
+      {level, llvm::to_vector(profiles), llvm::to_vector(extensions)}));
   return captureErrors(*module.getContext(), [&] { return pm.run(module); });
 }
 
@@ -46,19 +82,8 @@ CompilerOptions::CompilerOptions()
              cl::value_desc("triple"), cl::cat(category)),
       features("features", cl::desc("LLVM features to add or remove"),
                cl::value_desc("+dotprod,-i8mm"), cl::cat(category)),
-      entry("entry", cl::desc("The function to take from a file with several"),
-            cl::value_desc("name"), cl::cat(modelCategory)),
-      level("level", cl::desc("The TOSA level to keep to (default: none)"),
-            cl::value_desc("8k|none"), cl::cat(category)),
       cpus("cpu", cl::desc("An LLVM CPU name"), cl::value_desc("name"),
            cl::CommaSeparated, cl::cat(category)),
-      inputShapes("input-shape", cl::desc("Fix an input's open dimensions"),
-                  cl::value_desc("name=1x224x224x3"), cl::cat(modelCategory)),
-      profiles("profiles", cl::desc("The TOSA profiles that the graph may use"),
-               cl::value_desc("names"), cl::CommaSeparated, cl::cat(category)),
-      extensions(
-          "extensions", cl::desc("The TOSA extensions that the graph may use"),
-          cl::value_desc("names"), cl::CommaSeparated, cl::cat(category)),
       lowering(
           "lowering", cl::desc("How operators become loops"),
           cl::values(clEnumValN(Lowering::Tuned, "tuned",
@@ -108,34 +133,10 @@ CompilerOptions::getCompileOptions() const {
   if (!level.empty() || !profiles.empty() || !extensions.empty()) {
     MLIRContext context(MLIRContext::Threading::DISABLED);
     OwningOpRef<ModuleOp> empty = ModuleOp::create(UnknownLoc::get(&context));
-    if (llvm::Error error = validate(*empty, options.pipeline))
+    if (llvm::Error error = validate(*empty))
       return error;
   }
   return all;
-}
-
-llvm::Expected<OwningOpRef<ModuleOp>>
-CompilerOptions::import(StringRef path, MLIRContext &context,
-                        decltype(ImportOptions::inputShapes) shapes) const {
-  ImportOptions options;
-  options.entry = entry;
-  for (StringRef argument : inputShapes)
-    if (llvm::Error error = options.addInputShape(argument))
-      return addContext("--input-shape", std::move(error));
-  auto stated = options.inputShapes;
-  options.inputShapes.merge(shapes);
-  llvm::Expected<OwningOpRef<ModuleOp>> module =
-      importModel(path, context, options);
-  if (!module)
-    return module;
-
-  llvm::Expected<Signature> signature = getSignature(**module);
-  if (!signature)
-    return addContext(path, signature.takeError());
-  for (const auto &[name, shape] : stated)
-    if (llvm::Error error = signature->checkInputShape(name, shape))
-      return addContext("--input-shape", std::move(error));
-  return module;
 }
 
 std::optional<Listing> CompilerOptions::getListing() const {

@@ -25,16 +25,10 @@ void resetOptions();
 /// It calls `handleFailures` first.
 bool parseOptions(int argc, char **argv, StringRef overview);
 
-/// Checks the rules that no op can check alone, and changes nothing.
-llvm::Error validate(ModuleOp module, const PipelineOptions &options);
-
-/// The options that say how to read and compile a model.
-class CompilerOptions {
+/// The options that say how to read a model, and what it must keep to.
+class ReaderOptions {
 public:
-  CompilerOptions();
-
-  /// Returns the options for each `--cpu`, or for the default CPU.
-  llvm::Expected<SmallVector<CompileOptions, 1>> getCompileOptions() const;
+  ReaderOptions();
 
   /// Reads the model at `path`. `shapes` fix the open dimensions that
   /// `--input-shape` does not.
@@ -42,15 +36,31 @@ public:
   import(StringRef path, MLIRContext &context,
          decltype(ImportOptions::inputShapes) shapes = {}) const;
 
-  std::optional<Listing> getListing() const;
+  /// Checks the rules that no op can check alone, and changes nothing.
+  llvm::Error validate(ModuleOp module) const;
 
   /// Has the options that only serve a model named on the command line.
   llvm::cl::OptionCategory modelCategory{"Compiler options for one model"};
 
-private:
+protected:
   llvm::cl::OptionCategory category{"Compiler options"};
-  llvm::cl::opt<std::string> target, triple, features, entry, level;
-  llvm::cl::list<std::string> cpus, inputShapes, profiles, extensions;
+  llvm::cl::opt<std::string> entry, level;
+  llvm::cl::list<std::string> inputShapes, profiles, extensions;
+};
+
+/// Adds those that say how to compile it.
+class CompilerOptions : public ReaderOptions {
+public:
+  CompilerOptions();
+
+  /// Returns the options for each `--cpu`, or for the default CPU.
+  llvm::Expected<SmallVector<CompileOptions, 1>> getCompileOptions() const;
+
+  std::optional<Listing> getListing() const;
+
+private:
+  llvm::cl::opt<std::string> target, triple, features;
+  llvm::cl::list<std::string> cpus;
   llvm::cl::opt<Lowering> lowering;
   llvm::cl::opt<Listing> emit;
   llvm::cl::opt<bool> noFold, checked;

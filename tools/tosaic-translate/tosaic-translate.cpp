@@ -38,7 +38,7 @@ struct Options {
   cl::opt<bool> constantsAfter{
       "constants-after",
       cl::desc("Store constants after the flatbuffer, as one over 2 GiB must")};
-  CompilerOptions compiler;
+  ReaderOptions reader;
 };
 } // namespace
 
@@ -51,20 +51,15 @@ static Format getFormat(const Options &options) {
 }
 
 static llvm::Error translate(const Options &options) {
-  if (options.compiler.getListing())
-    return makeError("--emit is an option of tosa-run; use --to");
   Format format = getFormat(options);
   if (options.constantsAfter && format != Format::Tosa)
     return makeError("--constants-after needs --to tosa");
-  auto variants = options.compiler.getCompileOptions();
-  if (!variants)
-    return variants.takeError();
   std::unique_ptr<MLIRContext> context = createContext();
-  auto imported = options.compiler.import(options.model, *context);
+  auto imported = options.reader.import(options.model, *context);
   if (!imported)
     return imported.takeError();
   ModuleOp module = **imported;
-  if (llvm::Error error = validate(module, variants->front().pipeline))
+  if (llvm::Error error = options.reader.validate(module))
     return error;
 
   if (format != Format::Tosaic)
