@@ -4,6 +4,7 @@ The estimate knows a core's pipelines, but not its caches or its branches.
 """
 
 import functools
+import math
 import re
 import statistics
 import subprocess
@@ -23,6 +24,10 @@ CPUS = {
     "neoverse-n1": {"int8": SDOT, "f32": FMLA},
     "neoverse-v1": {"int8": SMMLA, "f32": FMLA},
 }
+LOAD, STORE = "ldr q{}, [x0]", "str q{}, [x1]"
+RESCALE = ["sqrdmulh v{}.4s, v30.4s, v31.4s", "srshl v{}.4s, v30.4s, v31.4s"]
+NARROW = "uzp1 v{}.16b, v30.16b, v31.16b"
+RELU6 = ["fmax v{}.4s, v30.4s, v31.4s", "fmin v{}.4s, v30.4s, v31.4s"]
 MACS_PER_LANE = {"fmla": 1, "smlal": 1, "smlal2": 1, "sdot": 4, "smmla": 8}
 ITERATIONS = 300
 
@@ -48,11 +53,33 @@ def estimate_rate(instructions: list[str], cpu: str) -> float:
     return count_macs(instructions) * ITERATIONS / cycles
 
 
+def estimate_mix(mix: list[str], cpu: str) -> float:
+    """Returns the rate of instructions in the ratio of `mix` that wait for no other."""
+    lines = enumerate(mix * math.ceil(96 / len(mix)))
+    return estimate_rate([line.format(i % 24) for i, line in lines], cpu)
+
+
 @functools.cache
 def estimate_peak(cpu: str, arithmetic: str) -> int:
-    """Returns the rate of multiplies that do not wait for each other."""
-    instructions = [CPUS[cpu][arithmetic].format(i) for i in range(24)] * 4
-    return round(estimate_rate(instructions, cpu))
+    return round(estimate_mix([CPUS[cpu][arithmetic]], cpu))
+
+
+def list_needs(cpu: str, arithmetic: str) -> dict[str, list[str]]:
+    """Returns the least that a register of results takes in each kind of layer."""
+    if arithmetic == "f32":
+        return {"3x3 depthwise": [FMLA] * 9 + RELU6 + [STORE], "one row": [FMLA, LOAD]}
+
+    def finish(sums: list[str]) -> list[str]:
+        return (sums + RESCALE) * 4 + [NARROW] * 3 + [STORE]
+
+    four = [SMMLA] * 2 if CPUS[cpu][arithmetic] == SMMLA else [SDOT] * 4
+    return {
+        "16 channels": finish(four),
+        # No tile of 32 registers has over 4.5 sdot for each load.
+        "64 channels": finish((four + [LOAD]) * 3 + four),
+        "3x3 depthwise": finish([SDOT] * 3),
+        "one row": [SDOT, LOAD],
+    }
 
 
 def find_loops(assembly: str) -> Iterator[list[str]]:
@@ -96,6 +123,10 @@ def report_hot_loops(layers: list[Workload], flags: list[str]) -> str:
         shares["Median"] = list(
             map(statistics.median, zip(*shares.values(), strict=True))
         )
+        for cpu in CPUS:
+            for kind, mix in list_needs(cpu, group).items():
+                limit = estimate_mix(mix, cpu) / estimate_peak(cpu, group)
+                shares.setdefault(f"Limit for {kind}", []).append(limit)
         rows = [[name, *(f"{x:.0%}" for x in row)] for name, row in shares.items()]
         peaks = ["Peak, MACs a cycle", *(str(estimate_peak(c, group)) for c in CPUS)]
         tables.append(format_table([f"Hot loop, {group}", *CPUS], [peaks, *rows]))
