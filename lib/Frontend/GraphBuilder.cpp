@@ -46,6 +46,12 @@ void GraphBuilder::setSubject(StringRef kind, StringRef name) {
   loc = NameLoc::get(ops.getStringAttr(name), fileLoc);
 }
 
+void GraphBuilder::setName(const Expr &result, StringRef name) {
+  Operation *op = result.value ? result.value.getDefiningOp() : nullptr;
+  if (op && op->getLoc() == loc && op->getNumResults() == 1)
+    op->setLoc(NameLoc::get(ops.getStringAttr(name), fileLoc));
+}
+
 Expr GraphBuilder::fail(std::optional<Rule> rule, const Twine &message) {
   if (std::exchange(hasFailed, true))
     return {};

@@ -22,10 +22,13 @@ using namespace mlir::tosaic;
 namespace {
 class UniqueNames {
 public:
+  /// Takes `name`, and returns whether it was free.
+  bool reserve(StringRef name) { return suffixes.try_emplace(name, 0).second; }
+
   /// Returns `name`, with a number after it if it was taken before.
   std::string take(StringRef name) {
     std::string unique = name.str();
-    while (!suffixes.try_emplace(unique, 0).second)
+    while (!reserve(unique))
       unique = (name + "_" + Twine(++suffixes[name])).str();
     return unique;
   }
@@ -35,6 +38,10 @@ private:
   llvm::StringMap<unsigned> suffixes;
 };
 } // namespace
+
+static bool isExposed(Operation &op) {
+  return op.getNumResults() > 0 && !isa<ConstOp>(op);
+}
 
 static void exposeIntermediates(func::FuncOp graph) {
   Builder builder(graph);
@@ -48,18 +55,26 @@ static void exposeIntermediates(func::FuncOp graph) {
   UniqueNames names;
   for (DictionaryAttr output : attributes)
     if (auto name = output.getAs<StringAttr>(kNameAttr))
-      names.take(name);
+      names.reserve(name);
 
-  for (Operation &op : block) {
-    if (isa<ConstOp>(op))
-      continue;
+  // An imported operator may have become several, which share its tensor's
+  // name. The last of them computes that tensor.
+  DenseSet<Value> tensors;
+  for (Operation &op : llvm::reverse(block))
+    if (auto tensor = op.getLoc()->findInstanceOf<NameLoc>();
+        tensor && isExposed(op) && names.reserve(tensor.getName()))
+      tensors.insert(op.getResult(0));
+
+  for (Operation &op : llvm::make_filter_range(block, isExposed)) {
     auto tensor = op.getLoc()->findInstanceOf<NameLoc>();
     StringRef name = tensor ? tensor.getName() : op.getName().stripDialect();
     for (Value result : op.getResults()) {
       if (outputs.contains(result))
         continue;
       NamedAttrList list;
-      list.set(kNameAttr, builder.getStringAttr(names.take(name)));
+      list.set(kNameAttr, builder.getStringAttr(tensors.contains(result)
+                                                    ? name.str()
+                                                    : names.take(name)));
       if (auto rescale = dyn_cast<RescaleOp>(op);
           rescale && rescale.getOutputUnsigned())
         list.set(kUnsignedAttr, builder.getUnitAttr());

@@ -12,6 +12,7 @@ from google.protobuf import text_format
 from onnx import helper
 from onnx.backend.test import BackendTest
 from onnx_models import describe, make_graph, make_model, node
+from tosa_files import run
 from tosaic import onnx_backend
 
 X = np.float32([[1, -2, 3], [4, 5, -6]])
@@ -296,3 +297,27 @@ def test_onnx_s_own_runner_drives_the_backend():
 def test_backend_runs_one_node():
     (result,) = onnx_backend.run_node(node("Sub", "a,b"), [X, X[0]], cache=False)
     assert (result == X - X[0]).all()
+
+
+def test_intermediates_have_the_names_of_their_tensors(tmp_path):
+    nodes = [
+        node("MaxPool", "x", "pooled", kernel_shape=[2, 2], strides=[2, 2]),
+        node("Split", "pooled", "first,second", axis=1, num_outputs=2),
+        node("Sub", "first,second"),
+    ]
+    x = np.arange(32, dtype=np.float32).reshape(IMAGE.shape)
+    onnx.save(make_model(nodes, {"x": x}), tmp_path / "model.onnx")
+    np.save(tmp_path / "x.npy", x)
+    flags = [f"--input=x={tmp_path / 'x.npy'}", f"--dump-intermediates={tmp_path}"]
+    run("tosa-run", tmp_path / "model.onnx", *flags)
+    pooled = x[..., 1::2, 1::2]
+    expected = {"pooled": pooled, "first": pooled[:, :1], "second": pooled[:, 1:]}
+    for name, value in expected.items():
+        np.testing.assert_array_equal(np.load(tmp_path / f"{name}.npy"), value)
+
+
+def test_a_constant_of_the_highest_rank_is_tiled():
+    k = X.reshape([2] + [1] * 30 + [3])
+    repeats = [2, 3] + [1] * 29 + [2]
+    model = make_model(node("Tile", "k,repeats"), {}, {"k": k, "repeats": repeats})
+    np.testing.assert_array_equal(compile_model(model)(), np.tile(k, repeats))

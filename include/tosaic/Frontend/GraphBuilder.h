@@ -31,6 +31,10 @@ public:
   /// for locations and errors.
   void setSubject(StringRef kind, StringRef name);
 
+  /// Gives another `name` to a `result` of the subject that has an op of its
+  /// own.
+  void setName(const Expr &result, StringRef name);
+
   bool ok() const { return !hasFailed; }
 
   /// Reports that the model breaks `rule`.

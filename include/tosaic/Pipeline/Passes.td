@@ -36,8 +36,9 @@ def ExposeIntermediatesPass
   let description = [{
     The new outputs follow the graph's own, in the order of their operators.
     Each is named after its tensor, or else after its operator, with a number
-    added if that name is taken. Constants are left out, and so are the tensors
-    inside `cond_if` and `while_loop`, which have no single value.
+    added if that name is taken. Of operators that share a name, the last keeps
+    it. Constants are left out, and so are the tensors inside `cond_if` and
+    `while_loop`, which have no single value.
   }];
 }
 

@@ -144,10 +144,12 @@ void Scope::translate(const onnx::NodeProto &proto) {
   for (auto [index, name] : llvm::enumerate(proto.output())) {
     if (name.empty())
       continue;
-    if (index < results.size() && results[index])
-      define(name, results[index]);
-    else
+    if (index >= results.size() || !results[index]) {
       builder.refuse("output {0}, '{1}', is not supported", index, name);
+      continue;
+    }
+    builder.setName(results[index], name);
+    define(name, results[index]);
   }
 }
 
