@@ -205,6 +205,8 @@ void Accumulators::addDense(const TileOperands &operands,
       static_cast<int64_t>(llvm::alignTo(runLength, groupSize));
   SmallVector<int64_t> taps = findSharedTaps(runLength, stride);
   int64_t numTaps = std::ssize(taps), tapLength = runLength / numTaps;
+  auto unroll = static_cast<int64_t>(
+      llvm::PowerOf2Ceil(divideCeilSigned(b.getModel().unroll, numTaps)));
   auto skip = [&](const TileOperands &from, int64_t length) {
     return from.advance(b, {{1, 1}}, {length}, paddedChannels);
   };
@@ -230,9 +232,7 @@ void Accumulators::addDense(const TileOperands &operands,
     TileOperands start = operands.advance(b, window, indices, runWeights);
     Values current(carried);
     int64_t done = 0;
-    for (int64_t length =
-             stride * divideCeilSigned(b.getModel().unroll, numTaps);
-         length >= groupSize; length /= 2) {
+    for (int64_t length = stride * unroll; length >= groupSize; length /= 2) {
       if (int64_t count = (tapLength - done) / length) {
         current = addPieces(current, skip(start, done), count, length);
         done += count * length;

@@ -181,3 +181,17 @@ func.func @depthwise_with_run_time_weights(%x: tensor<1x5x7x37xi8>, %w: tensor<3
   %2 = tosaic.clamp %1 min_val(-5 : i8) max_val(99 : i8) : (tensor<1x5x7x37xi8>) -> tensor<1x5x7x37xi8>
   return %2 : tensor<1x5x7x37xi8>
 }
+
+// A pixel with no partner in a matrix takes short loads, and no shuffle.
+// RUN: tosa-run %s --entry=odd_rows --emit=asm --target=aarch64 --cpu=neoverse-v1 | FileCheck %s --check-prefix=ODD
+// ODD-LABEL: {{^contraction_[0-9]+}}:
+// ODD: ldr d{{[0-9]+}}, [x
+// ODD-NOT: dup v{{[0-9]+}}.2d
+// ODD: smmla
+func.func @odd_rows(%x: tensor<1x3x256xi8>) -> tensor<1x3x32xi32> {
+  %w = tosaic.const dense<3> : tensor<1x256x32xi8>
+  %zero = tosaic.const dense<0> : !zp
+  %0 = tosaic.matmul %x, %w, %zero, %zero
+      : (tensor<1x3x256xi8>, tensor<1x256x32xi8>, !zp, !zp) -> tensor<1x3x32xi32>
+  return %0 : tensor<1x3x32xi32>
+}
