@@ -34,14 +34,15 @@ ReaderOptions::ReaderOptions()
     : entry("entry", cl::desc("The function to take from a file with several"),
             cl::value_desc("name"), cl::cat(modelCategory)),
       level("level", cl::desc("The TOSA level to keep to (default: none)"),
-            cl::value_desc("8k|none"), cl::cat(category)),
+            cl::value_desc("8k|none"), cl::cat(checks)),
       inputShapes("input-shape", cl::desc("Fix an input's open dimensions"),
                   cl::value_desc("name=1x224x224x3"), cl::cat(modelCategory)),
       profiles("profiles", cl::desc("The TOSA profiles that the graph may use"),
-               cl::value_desc("names"), cl::CommaSeparated, cl::cat(category)),
-      extensions(
-          "extensions", cl::desc("The TOSA extensions that the graph may use"),
-          cl::value_desc("names"), cl::CommaSeparated, cl::cat(category)) {}
+               cl::value_desc("names"), cl::CommaSeparated, cl::cat(checks)),
+      extensions("extensions",
+                 cl::desc("The TOSA extensions that the graph may use"),
+                 cl::value_desc("names"), cl::CommaSeparated, cl::cat(checks)) {
+}
 
 llvm::Expected<OwningOpRef<ModuleOp>>
 ReaderOptions::import(StringRef path, MLIRContext &context,

@@ -40,10 +40,10 @@ public:
   llvm::Error validate(ModuleOp module) const;
 
   /// Has the options that only serve a model named on the command line.
-  llvm::cl::OptionCategory modelCategory{"Compiler options for one model"};
+  llvm::cl::OptionCategory modelCategory{"Model options"};
 
 protected:
-  llvm::cl::OptionCategory category{"Compiler options"};
+  llvm::cl::OptionCategory checks{"Validation options"};
   llvm::cl::opt<std::string> entry, level;
   llvm::cl::list<std::string> inputShapes, profiles, extensions;
 };
@@ -59,6 +59,7 @@ public:
   std::optional<Listing> getListing() const;
 
 private:
+  llvm::cl::OptionCategory category{"Compiler options"};
   llvm::cl::opt<std::string> target, triple, features;
   llvm::cl::list<std::string> cpus;
   llvm::cl::opt<Lowering> lowering;

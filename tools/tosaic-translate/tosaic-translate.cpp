@@ -43,15 +43,22 @@ struct Options {
 } // namespace
 
 /// Returns the format that `--to` names, or else the output's extension.
-static Format getFormat(const Options &options) {
-  if (!options.format.getNumOccurrences() &&
-      hasExtension(options.output, ".tosa"))
-    return Format::Tosa;
-  return options.format;
+static llvm::Expected<Format> getFormat(const Options &options) {
+  if (options.format.getNumOccurrences())
+    return options.format;
+  for (StringRef other : {".json", ".onnx", ".tflite", ".mlirbc"})
+    if (hasExtension(options.output, other))
+      return makeError(
+          "cannot write '{0}': {1} is not among the formats of --to",
+          options.output, other);
+  return hasExtension(options.output, ".tosa") ? Format::Tosa : Format::Tosaic;
 }
 
 static llvm::Error translate(const Options &options) {
-  Format format = getFormat(options);
+  llvm::Expected<Format> chosen = getFormat(options);
+  if (!chosen)
+    return chosen.takeError();
+  Format format = *chosen;
   if (options.constantsAfter && format != Format::Tosa)
     return makeError("--constants-after needs --to tosa");
   std::unique_ptr<MLIRContext> context = createContext();
