@@ -25,9 +25,11 @@ CPUS = {
     "neoverse-v1": {"int8": SMMLA, "f32": FMLA},
 }
 LOAD, STORE = "ldr q{}, [x0]", "str q{}, [x1]"
+LOAD_FOUR = "ld1 {{v24.16b, v25.16b, v26.16b, v27.16b}}, [x0]"
+STORE_TWO = "stp q{}, q29, [x1]"
 RESCALE = ["sqrdmulh v{}.4s, v30.4s, v31.4s", "srshl v{}.4s, v30.4s, v31.4s"]
 NARROW = "uzp1 v{}.16b, v30.16b, v31.16b"
-RELU6 = ["fmax v{}.4s, v30.4s, v31.4s", "fmin v{}.4s, v30.4s, v31.4s"]
+FMAX, FMIN = "fmax v{}.4s, v30.4s, v31.4s", "fmin v{}.4s, v30.4s, v31.4s"
 MACS_PER_LANE = {"fmla": 1, "smlal": 1, "smlal2": 1, "sdot": 4, "smmla": 8}
 ITERATIONS = 300
 
@@ -64,21 +66,38 @@ def estimate_peak(cpu: str, arithmetic: str) -> int:
     return round(estimate_mix([CPUS[cpu][arithmetic]], cpu))
 
 
-def list_needs(cpu: str, arithmetic: str) -> dict[str, list[str]]:
-    """Returns the least that a register of results takes in each kind of layer."""
+def list_needs(cpu: str, arithmetic: str) -> dict[str, list[list[str]]]:
+    """Returns the least that each kind of layer takes, in the quickest known ways."""
     if arithmetic == "f32":
-        return {"3x3 depthwise": [FMLA] * 9 + RELU6 + [STORE], "one row": [FMLA, LOAD]}
+        nine = [FMLA] * 9
+        return {
+            "3x3 depthwise": [
+                [*nine, FMAX, STORE, FMIN],
+                [*nine, FMAX, FMIN] * 2 + [STORE_TWO],
+            ],
+            "one row": [[FMLA, LOAD], [FMLA] * 4 + [LOAD_FOUR]],
+        }
 
-    def finish(sums: list[str]) -> list[str]:
-        return (sums + RESCALE) * 4 + [NARROW] * 3 + [STORE]
+    def finish(sums: list[str]) -> list[list[str]]:
+        return [(sums + RESCALE) * 4 + [NARROW] * 3 + [STORE]]
 
     four = [SMMLA] * 2 if CPUS[cpu][arithmetic] == SMMLA else [SDOT] * 4
-    return {
-        "16 channels": finish(four),
-        # No tile of 32 registers has over 4.5 sdot for each load.
-        "64 channels": finish((four + [LOAD]) * 3 + four),
+    needs = {
         "3x3 depthwise": finish([SDOT] * 3),
-        "one row": [SDOT, LOAD],
+        "one row": [[SDOT, LOAD], [SDOT] * 4 + [LOAD_FOUR]],
+        "16 channels": finish(four),
+    }
+    # Only here is this loop unrolled whole. No tile has five sdot for each load.
+    if cpu == "cortex-a55":
+        needs["64 channels"] = finish([*four, LOAD] * 3 + four)
+    return needs
+
+
+def estimate_limits(cpu: str, arithmetic: str) -> dict[str, str]:
+    peak = estimate_peak(cpu, arithmetic)
+    return {
+        kind: f"{max(estimate_mix(mix, cpu) for mix in mixes) / peak:.0%}"
+        for kind, mixes in list_needs(cpu, arithmetic).items()
     }
 
 
@@ -123,11 +142,10 @@ def report_hot_loops(layers: list[Workload], flags: list[str]) -> str:
         shares["Median"] = list(
             map(statistics.median, zip(*shares.values(), strict=True))
         )
-        for cpu in CPUS:
-            for kind, mix in list_needs(cpu, group).items():
-                limit = estimate_mix(mix, cpu) / estimate_peak(cpu, group)
-                shares.setdefault(f"Limit for {kind}", []).append(limit)
         rows = [[name, *(f"{x:.0%}" for x in row)] for name, row in shares.items()]
+        limits = [estimate_limits(cpu, group) for cpu in CPUS]
+        for kind in limits[0]:
+            rows.append([f"Limit for {kind}", *(x.get(kind, "–") for x in limits)])
         peaks = ["Peak, MACs a cycle", *(str(estimate_peak(c, group)) for c in CPUS)]
         tables.append(format_table([f"Hot loop, {group}", *CPUS], [peaks, *rows]))
     return "\n".join(tables)
