@@ -189,6 +189,10 @@ class ElementwiseGenerator(TensorGenerator):
         if not choices:
             return None
         element = self.choice(choices)
+        if (x.element, element) == ("i32", "bf16") and x.bound > 2**24:
+            # The reference model rounds to f32 first, which can pass half an ULP.
+            high_bits = leaf("const", "i32", np.full((1,) * len(x.shape), -128))
+            x = apply("bitwise_and", [x, high_bits], bound=x.bound + 128)
         if "f" in element:
             return apply("cast", [x], element=element, bound=x.bound * 1.25)
         if x.is_float and self.is_special:
